@@ -1,0 +1,115 @@
+"""What the cases share: the data, the library's two interfaces, and the peers."""
+
+import functools
+import importlib
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from c_api import Library
+from cuda_peer import Cuda
+from measure import Run
+
+NUMERIC_TYPES = [
+    "int8",
+    "int16",
+    "int32",
+    "int64",
+    "uint8",
+    "uint16",
+    "uint32",
+    "uint64",
+    "float32",
+    "float64",
+]
+
+
+def _shared_library(folder: Path, name: str) -> Path | None:
+    suffixes = (".so", ".dylib", ".dll")
+    return next((path for path in folder.glob(f"*{name}.*") if path.suffix in suffixes), None)
+
+
+def _answer(result: Any) -> list:
+    """The columns of any contender's table. One of a single row gives numbers."""
+    if isinstance(result, tuple):
+        return [item for part in result for item in _answer(part)]
+    table = pa.table(result)
+    if table.num_rows != 1:
+        return table.columns
+    values = (column[0].as_py() for column in table.columns)
+    return [value if isinstance(value, float) else int(value) for value in values]
+
+
+class Bench:
+    def __init__(self, build: Path, rows: int, seed: int) -> None:
+        self.build, self.rows, self.seed = build, rows, seed
+        self.random = np.random.default_rng(seed)
+        self.cuda_path = _shared_library(build / "bench", "cuda_baseline")
+
+    @functools.cached_property
+    def c(self) -> Library:
+        return Library(_shared_library(self.build / "src", "vulkan_columnar"))
+
+    @functools.cached_property
+    def vc(self) -> Any:
+        return importlib.import_module("vulkan_columnar")
+
+    @functools.cached_property
+    def context(self) -> Any:
+        return self.vc.Context()
+
+    @functools.cached_property
+    def cuda(self) -> Cuda:
+        return Cuda(self.cuda_path)
+
+    def full_range(self, dtype: str, rows: int | None = None) -> np.ndarray:
+        """Random bits. Floats have every exponent, denormals too, and are finite."""
+        rows, size = rows or self.rows, np.dtype(dtype).itemsize
+        words = self.random.bit_generator.random_raw((rows * size + 7) // 8)
+        values = words.view(dtype)[:rows]
+        if values.dtype.kind == "f":
+            values[~np.isfinite(values)] = 1
+        return values
+
+    def with_nulls(self, values: Any, share: float) -> pa.Array:
+        mask = self.random.random(len(values), np.float32) < share if share else None
+        return pa.array(values, mask=mask)
+
+    def python(self, columns: dict, query: Callable[[Any, Any], Any]) -> Run:
+        """`query` gets the package and the table, and returns what plans and runs the work."""
+        table = self.context.from_arrow(pa.table(columns))
+        return Run(query(self.vc, table), _answer, self.context.timer)
+
+    def polars(self, columns: dict, query: Callable[[Any, Any], Any], engine: str) -> Run:
+        pl = importlib.import_module("polars")
+        pl.Config.set_engine_affinity(engine)
+        frame = pl.from_arrow(pa.table(columns)).lazy()
+        return Run(query(pl, frame), _answer)
+
+    def duckdb(self, columns: dict, *statements: str) -> Run:
+        """The statements read table t. A large result goes into table r, and a small one back."""
+        connection = importlib.import_module("duckdb").connect(config={"threads": os.cpu_count()})
+        connection.from_arrow(pa.table(columns)).create("t")
+
+        def work() -> list:
+            relations = map(connection.sql, statements)
+            return [None if each is None else each.to_arrow_table() for each in relations]
+
+        def answer(results: list) -> list:
+            return _answer(
+                tuple(connection.table("r").to_arrow_table() if r is None else r for r in results)
+            )
+
+        return Run(work, answer)
+
+    def dataframes(self, columns: dict, query: Callable[[Any, Any], Any], *sql: str) -> dict:
+        """The package and Polars take the same query."""
+        return {
+            "python": lambda: self.python(columns, query),
+            "polars": lambda: self.polars(columns, query, "in-memory"),
+            "polars streaming": lambda: self.polars(columns, query, "streaming"),
+            "duckdb": lambda: self.duckdb(columns, *sql),
+        }

@@ -1,0 +1,91 @@
+"""How a case is described, checked and timed."""
+
+import contextlib
+import math
+import statistics
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import pyarrow as pa
+
+FEWEST_RUNS = 9
+MOST_RUNS = 201
+ENOUGH_SECONDS = 0.2
+# A GPU that has been idle takes some tenths of a second to raise its clocks.
+WARM_UP_SECONDS = 0.7
+
+
+@dataclass
+class Run:
+    """One contender's way to do a case, with its data already in place."""
+
+    work: Callable[[], Any]
+    # Turns what `work` returned into a list of numbers and arrays, for checking.
+    answer: Callable[[Any], list] = lambda result: [result]
+    # A context manager whose value has the device's `seconds`, for the library's own runs.
+    timer: Callable[[], contextlib.AbstractContextManager] | None = None
+    stored_bytes: Callable[[Any], int] | None = None
+
+
+@dataclass
+class Case:
+    """`contenders` prepare their Run only when asked, so that their data need not fit together."""
+
+    expected: list | None
+    contenders: dict[str, Callable[[], Run]] = field(default_factory=dict)
+
+
+@dataclass
+class Timing:
+    wall_ms: float
+    kernel_ms: float | None = None
+    stored_bytes: int | None = None
+
+
+def _to_arrow(values: Any) -> pa.ChunkedArray:
+    return values if isinstance(values, pa.ChunkedArray) else pa.chunked_array([values])
+
+
+def _is_same(actual: Any, expected: Any) -> bool:
+    if isinstance(expected, float):
+        return math.isclose(actual, expected, rel_tol=1e-9)
+    if isinstance(expected, int):
+        return actual == expected
+    return _to_arrow(actual).equals(_to_arrow(expected))
+
+
+def measure(run: Run, expected: list | None) -> Timing:
+    """The median of warm runs, each of which does all the work again."""
+    result = run.work()
+    if expected is not None and not all(
+        _is_same(*pair) for pair in zip(run.answer(result), expected, strict=True)
+    ):
+        raise AssertionError("wrong result")
+    stored_bytes = run.stored_bytes(result) if run.stored_bytes else None
+
+    warm_at = time.perf_counter() + WARM_UP_SECONDS
+    while time.perf_counter() < warm_at:
+        result = None
+        result = run.work()
+
+    walls = []
+    while len(walls) < FEWEST_RUNS or (len(walls) < MOST_RUNS and sum(walls) < ENOUGH_SECONDS):
+        result = None
+        start = time.perf_counter()
+        result = run.work()
+        walls.append(time.perf_counter() - start)
+
+    # Timestamps cost a little wall time, so they get runs of their own.
+    kernels = []
+    while run.timer and len(kernels) < FEWEST_RUNS:
+        result = None
+        with run.timer() as timer:
+            result = run.work()
+        kernels.append(timer.seconds)
+    return Timing(
+        statistics.median(walls) * 1e3,
+        statistics.median(kernels) * 1e3 if kernels else None,
+        stored_bytes,
+    )

@@ -1,0 +1,103 @@
+"""Prints the table of speed targets, with the peers run beside the library on the same data."""
+
+import argparse
+import dataclasses
+import gc
+import importlib.util
+import json
+import re
+import sys
+import zlib
+from pathlib import Path
+
+import numpy as np
+import operations
+import targets
+from measure import Timing, measure
+
+from bench import Bench
+
+OURS = ("c", "python")
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, default=Path("build/release"))
+    parser.add_argument("--rows", type=lambda text: int(float(text)), default=10**8)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--operations", action="store_true", help="time every operation instead")
+    parser.add_argument("--cases", default="", help="a pattern for the rows, such as 'G[23] '")
+    parser.add_argument("--contenders", default="", help="a pattern, such as 'c$|python|cub'")
+    parser.add_argument("--results", type=Path, help="a JSON file that keeps timings between runs")
+    return parser.parse_args()
+
+
+def is_available(contender: str, bench: Bench) -> bool:
+    package = contender.split()[0]
+    if package == "cub":
+        return bench.cuda_path is not None
+    return package not in ("polars", "duckdb") or importlib.util.find_spec(package) is not None
+
+
+def figure(row: targets.Row, timing: Timing) -> float:
+    """In the unit of the row's goal. A rate on the device is by kernel time."""
+    if row.unit == "TB/s":
+        return timing.stored_bytes / (timing.kernel_ms or timing.wall_ms) / 1e9
+    return timing.stored_bytes / timing.wall_ms / 1e6 if row.unit == "GB/s" else timing.wall_ms
+
+
+def verdict(row: targets.Row, timings: dict[str, Timing]) -> str:
+    ours = [figure(row, timings[name]) for name in OURS if name in timings]
+    if row.goal is None or not ours or (row.unit == "of CUB" and "cub" not in timings):
+        return ""
+    goal = row.goal * timings["cub"].wall_ms if row.unit == "of CUB" else row.goal
+    # The C ABI where it was timed, else Python.
+    is_met = ours[0] >= goal if row.unit.endswith("/s") else ours[0] <= goal
+    return f"{row.goal:g} {row.unit}: {'met' if is_met else 'MISSED'}"
+
+
+def format_row(row: targets.Row, timings: dict[str, Timing]) -> str:
+    def cell(name: str) -> str:
+        unit = f" {row.unit}" if row.unit.endswith("/s") else ""
+        return f"{figure(row, timings[name]):.3g}{unit}" if name in timings else ""
+
+    ours = next((timings[name] for name in OURS if name in timings), Timing(0))
+    kernel = f"{ours.kernel_ms:.3g}" if ours.kernel_ms else ""
+    if ours.kernel_ms and ours.stored_bytes and row.unit != "TB/s":
+        kernel += f" ({ours.stored_bytes / ours.kernel_ms / 1e9:.2f} TB/s)"
+    peers = "; ".join(f"{name} {cell(name)}" for name in timings if name not in OURS)
+    cells = [row.key, row.title, *map(cell, OURS), kernel, verdict(row, timings), peers]
+    return f"| {' | '.join(cells)} |"
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    bench = Bench(arguments.build, arguments.rows, arguments.seed)
+    path = arguments.results
+    results = json.loads(path.read_text()) if path and path.exists() else {}
+    if any(re.match(arguments.contenders, name) for name in OURS):
+        print(f"{bench.context.device}, {bench.context.info().driver}")
+    print(f"{bench.rows:,} rows, seed {bench.seed}. Medians in ms unless a unit is given.\n")
+    print("| | Work | C | Python | Kernel | Target | Peers |\n|---|---|---|---|---|---|---|")
+    for row in (operations if arguments.operations else targets).rows(bench):
+        label = f"{row.key} {row.title}"
+        if not re.search(arguments.cases, label):
+            continue
+        # A case's data does not depend on which others run.
+        bench.random = np.random.default_rng([bench.seed, zlib.crc32(label.encode())])
+        case = row.build()
+        saved = results.setdefault(f"{label}, {bench.rows} rows, seed {bench.seed}", {})
+        for name, prepare in case.contenders.items():
+            if re.match(arguments.contenders, name) and is_available(name, bench):
+                try:
+                    saved[name] = dataclasses.asdict(measure(prepare(), case.expected))
+                except AssertionError:
+                    sys.exit(f"{name} gave a wrong result for {label}")
+                gc.collect()
+        print(format_row(row, {name: Timing(**each) for name, each in saved.items()}), flush=True)
+        if path:
+            path.write_text(json.dumps(results))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,281 @@
+"""The cases that have a speed target."""
+
+import datetime
+import functools
+import os
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from c_api import TYPES, Operand
+from measure import Case, Run
+
+from bench import NUMERIC_TYPES, Bench
+
+ADD, LESS, SUM = 0, 2, 0
+
+
+@dataclass
+class Row:
+    """A row of the table. `goal` is a time in ms, a rate, or a share of the CUB peer's time."""
+
+    key: str
+    title: str
+    build: Callable[[], Case]
+    goal: float | None = None
+    unit: str = "ms"
+
+
+def elementwise(bench: Bench, operation: str, a: np.ndarray, b: np.ndarray) -> Case:
+    # No value fails its cast: float64 gets values that float32 can hold.
+    target = "float64" if a.dtype != np.float64 else "float32"
+    if operation == "cast" and target == "float32":
+        a = bench.full_range(target).astype(np.float64)
+    with np.errstate(over="ignore"):
+        expected = {"add": np.add, "compare": np.less, "cast": lambda x, _: x.astype(target)}[
+            operation
+        ](a, b)
+
+    def through_c() -> Run:
+        c = bench.c
+        x = c.column(a)
+        if operation == "cast":
+            return c.run(c.eager("vc_cast", x, TYPES.index(target), True), x)
+        y = c.column(b)
+        function, op = ("vc_arith", ADD) if operation == "add" else ("vc_compare", LESS)
+        return c.run(c.eager(function, op, Operand(x), Operand(y)), x, y)
+
+    return Case([expected], {"c": through_c})
+
+
+def total(bench: Bench, nulls: float) -> Case:
+    values = bench.full_range("uint32")
+    x = bench.with_nulls(values, nulls)
+
+    def through_c() -> Run:
+        column = bench.c.column(x)
+        return bench.c.run(bench.c.reducer(column, SUM), column)
+
+    def query(vc: Any, table: Any) -> Any:
+        # Polars would wrap at 32 bits.
+        wide = vc.col("x") if vc.__name__ != "polars" else vc.col("x").cast(vc.UInt64)
+        return table.select(wide.sum()).collect
+
+    case = Case([pc.sum(x).as_py()], bench.dataframes({"x": x}, query, "select sum(x) from t"))
+    case.contenders |= {"c": through_c, "arrow": lambda: Run(lambda: pc.sum(x).as_py())}
+    if not nulls:
+        case.contenders["cub"] = lambda: bench.cuda.sum(values)
+    return case
+
+
+def compaction(bench: Bench, nulls: float) -> Case:
+    values, mask = bench.full_range("uint32"), bench.full_range("int8") < 0
+    x, keep = bench.with_nulls(values, nulls), pa.array(mask)
+
+    def through_c() -> Run:
+        columns = bench.c.column(x), bench.c.column(keep)
+        return bench.c.run(bench.c.eager("vc_filter", *columns), *columns)
+
+    contenders = bench.dataframes(
+        {"x": x, "keep": keep},
+        lambda _, table: table.filter("keep").select("x").collect,
+        "create or replace table r as select x from t where keep",
+    )
+    contenders |= {"c": through_c, "arrow": lambda: Run(lambda: x.filter(keep))}
+    if not nulls:
+        contenders["cub"] = lambda: bench.cuda.filter(values, mask)
+    return Case([x.filter(keep)], contenders)
+
+
+def q6(bench: Bench, money: str, nulls: float) -> Case:
+    """TPC-H's distributions. Integers are hundredths, as a decimal(15, 2) holds them."""
+    draw = functools.partial(bench.random.integers, size=bench.rows)
+    first, end = datetime.date(1994, 1, 1), datetime.date(1995, 1, 1)
+    days = [(day - datetime.date(1970, 1, 1)).days for day in (first, end)]
+    arrays = [draw(0, 11), draw(1, 51) * 100, draw(90_000, 10_500_000)]
+    low, high, limit = 5, 7, 2400
+    if money == "float64":
+        arrays, (low, high, limit) = [array / 100 for array in arrays], (0.05, 0.07, 24.0)
+    arrays.insert(0, draw(8036, 10562, dtype=np.int32))
+    names = ("shipped", "discount", "quantity", "price")
+    columns = {name: bench.with_nulls(x, nulls) for name, x in zip(names, arrays, strict=True)}
+    columns["shipped"] = columns["shipped"].view(pa.date32())
+
+    def query(vc: Any, table: Any) -> Any:
+        shipped, discount, quantity, price = map(vc.col, names)
+        kept = table.filter(
+            shipped >= first, shipped < end, discount.is_between(low, high), quantity < limit
+        )
+        return kept.select((price * discount).sum()).collect
+
+    def with_arrow() -> float:
+        shipped, discount, quantity, _ = map(pc.field, names)
+        keep = (shipped >= first) & (shipped < end) & (discount >= low) & (discount <= high)
+        kept = pa.table(columns).filter(keep & (quantity < limit))
+        return pc.sum(pc.multiply(kept["price"], kept["discount"])).as_py()
+
+    sql = f"""select sum(price * discount) from t where shipped >= '{first}' and shipped < '{end}'
+              and discount between {low} and {high} and quantity < {limit}"""
+    case = Case([with_arrow()], bench.dataframes(columns, query, sql))
+    case.contenders["arrow"] = lambda: Run(with_arrow)
+    if not nulls:
+        on_cuda = functools.partial(bench.cuda.q6, arrays, [*days, low, high, limit])
+        case.contenders["cub"] = lambda: on_cuda(fused=False)
+        case.contenders["cub fused by hand"] = lambda: on_cuda(fused=True)
+    return case
+
+
+def chain(bench: Bench) -> Case:
+    x = bench.full_range("int32")
+
+    def query(vc: Any, table: Any) -> Callable[[], tuple]:
+        is_polars = vc.__name__ == "polars"
+        kept = table.filter(vc.col("x") > 0)
+        lazy = kept.select(vc.col("x").cast(vc.Float64 if is_polars else "float64")).sort("x")
+
+        def work() -> tuple:
+            ordered = lazy.collect()
+            again = ordered.lazy() if is_polars else ordered
+            return ordered, again.select(vc.col("x").sum()).collect()
+
+        return work
+
+    def with_numpy() -> tuple:
+        ordered = np.sort(x[x > 0].astype(np.float64))
+        return ordered, float(ordered.sum())
+
+    contenders = bench.dataframes(
+        {"x": x},
+        query,
+        "create or replace table r as select x::double as x from t where x > 0 order by 1",
+        "select sum(x) from r",
+    )
+    return Case(list(with_numpy()), contenders | {"cub": lambda: bench.cuda.chain(x)})
+
+
+def sort(bench: Bench, dtype: str, *, has_payload: bool) -> Case:
+    is_small = dtype == "int64"
+    keys = bench.random.integers(0, 10**6, bench.rows) if is_small else bench.full_range(dtype)
+    payload = bench.full_range("uint32") if has_payload else None
+    columns = {"key": keys} | ({"payload": payload} if has_payload else {})
+    if has_payload:
+        order = np.argsort(keys, kind="stable")
+        expected = [keys[order], payload[order]]
+    else:
+        expected = [np.sort(keys)]
+    return Case(
+        expected,
+        {
+            "python": lambda: bench.python(columns, lambda _, table: table.sort("key").collect),
+            "cub": lambda: bench.cuda.sort(keys, payload),
+        },
+    )
+
+
+def upload(bench: Bench, values: Callable[[], np.ndarray]) -> Case:
+    x = pa.array(values())
+
+    def through_c() -> Run:
+        return Run(lambda: bench.c.column(x), lambda r: [bench.c.read(r)], None, lambda _: x.nbytes)
+
+    def through_python() -> Run:
+        return Run(
+            lambda: bench.context.column(x), lambda r: [pa.array(r)], None, lambda _: x.nbytes
+        )
+
+    return Case([x], {"c": through_c, "python": through_python})
+
+
+def download(bench: Bench) -> Case:
+    x = bench.full_range("float64")
+
+    def through_c() -> Run:
+        column, out = bench.c.column(x), np.empty_like(x)
+        return Run(lambda: bench.c.read_into(column, out, None), lambda _: [out], None, size)
+
+    def through_python() -> Run:
+        column = bench.context.column(pa.array(x))
+        return Run(lambda: pa.array(column), stored_bytes=size)
+
+    def size(_: Any) -> int:
+        return x.nbytes
+
+    return Case([x], {"c": through_c, "python": through_python})
+
+
+def small(bench: Bench, operation: str) -> Case:
+    a, b = bench.full_range("int32", 1000), bench.full_range("int32", 1000)
+
+    def through_c() -> Run:
+        c = bench.c
+        x, y, keep = c.column(a), c.column(b), c.column(a < b)
+        work, *inputs = {
+            "add": (c.eager("vc_arith", ADD, Operand(x), Operand(y)), x, y),
+            "filter": (c.eager("vc_filter", x, keep), x, keep),
+            "sum": (c.reducer(x, SUM), x),
+            "sort": (c.eager("vc_sort", x, 0), x),
+        }[operation]
+        return c.run(work, *inputs)
+
+    expected = {"add": a + b, "filter": a[a < b], "sum": int(a.sum()), "sort": np.sort(a)}
+    return Case([expected[operation]], {"c": through_c})
+
+
+def cold_start(bench: Bench) -> Case:
+    """The C example, which checks its own result, from start to exit with all caches empty."""
+
+    def start(*command: Any) -> None:
+        with tempfile.TemporaryDirectory() as cache:
+            names = ("VC_CACHE_DIR", "__GL_SHADER_DISK_CACHE_PATH", "MESA_SHADER_CACHE_DIR")
+            environment = os.environ | dict.fromkeys(names, cache)
+            subprocess.run(command, env=environment, check=True, stdout=subprocess.DEVNULL)
+
+    return Case(None, {"c": lambda: Run(lambda: start(bench.build / "examples" / "first_query"))})
+
+
+def rows(bench: Bench) -> Iterator[Row]:
+    bind = functools.partial
+    copy = {"cub": lambda: bench.cuda.copy(8 * bench.rows)}
+    yield Row("G1", "CUDA's copy", lambda: Case(None, copy), unit="TB/s")
+    for dtype in NUMERIC_TYPES:
+        data = functools.cache(lambda dtype=dtype: [bench.full_range(dtype) for _ in "ab"])
+        for operation in ("add", "compare", "cast"):
+            build = bind(lambda op, data: elementwise(bench, op, *data()), operation, data)
+            yield Row("G1", f"{operation} {dtype}", build, 2.4, "TB/s")
+    for key, title, build, goal in (
+        ("G2", "sum of uint32", bind(total, bench), 0.17),
+        ("G3", "filter uint32 by a mask, half kept", bind(compaction, bench), 0.30),
+        ("G4", "Q6 shape on float64", bind(q6, bench, "float64"), 0.50),
+        ("G5", "Q6 shape on int64", bind(q6, bench, "int64"), 0.25),
+    ):
+        yield Row(key, title, bind(build, 0), goal)
+        yield Row(f"{key}n", "the same with 5% nulls", bind(build, 0.05))
+    yield Row("G6", "filter, cast, sort, sum", bind(chain, bench), 0.5, "of CUB")
+    for key, dtype, has_payload, goal in (
+        ("G7", "uint32", False, 2.4),
+        ("G7", "uint32", True, 3.2),
+        ("G8", "uint64", False, 3.2),
+        ("G8", "uint64", True, 4.6),
+        ("G9", "int64", True, 2.7),
+    ):
+        title = f"sort {dtype}{' below 1e6' * (key == 'G9')}{' with a payload' * has_payload}"
+        yield Row(key, title, bind(sort, bench, dtype, has_payload=has_payload), goal)
+    for title, values in (
+        ("float64", bind(bench.full_range, "float64")),
+        ("int64", bind(bench.full_range, "int64")),
+        ("int32", bind(bench.full_range, "int32")),
+        ("int64 below 1e4", bind(bench.random.integers, 0, 10**4, bench.rows)),
+    ):
+        yield Row("G16", f"upload {title}", bind(upload, bench, values), 35, "GB/s")
+    yield Row("G16", "download float64", bind(download, bench), 20, "GB/s")
+    for title, direction in (("upload", "from_host"), ("download", "to_host")):
+        pinned = {"cub": bind(lambda d: bench.cuda.copy(8 * bench.rows, **{d: True}), direction)}
+        yield Row("G16", f"CUDA's pinned {title}", bind(Case, None, pinned), unit="GB/s")
+    for operation in ("add", "filter", "sum", "sort"):
+        yield Row("G17", f"{operation} 1,000 rows", bind(small, bench, operation), 0.04)
+    yield Row("G18", "new process to first result", bind(cold_start, bench), 700)

@@ -1,0 +1,96 @@
+/* Contexts and columns. */
+#ifndef VULKAN_COLUMNAR_VC_CONTEXT_H_
+#define VULKAN_COLUMNAR_VC_CONTEXT_H_
+
+#include "vulkan_columnar/vc_arrow_abi.h"
+#include "vulkan_columnar/vc_types.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Zero and null choose the defaults. */
+typedef struct VcContextOptions {
+  size_t size; /* sizeof(VcContextOptions) */
+  /* "auto" or "gpu" for the best real GPU, an index, or part of a device's name. A software driver
+   * is used only when named. The default is VC_DEVICE from the environment, else "auto". */
+  const char* device;
+  uint64_t memory_limit; /* Bytes of device memory. */
+  /* Features to switch off besides those in VC_DISABLE, from "f64,atomic64,subgroups,host_import".
+   */
+  const char* disable;
+  /* For tests: settings that change how work is done and never its result. Added to VC_TUNING. */
+  const char* tuning;
+  uint32_t threads; /* Host threads. The default is one a core. */
+} VcContextOptions;
+
+/* `options` may be null. */
+VC_API VcStatus vc_create_context(const VcContextOptions* options, VcContext** out);
+/* The device stays open until the context's last column, table and plan are released too. */
+VC_API void vc_release_context(VcContext* context);
+
+/* The strings last as long as the context. */
+typedef struct VcContextInfo {
+  size_t size; /* Set to sizeof(VcContextInfo) before the call. */
+  const char* device;
+  const char* driver;
+  const char* features; /* The optional ones in use, separated by commas. */
+  bool is_gpu;          /* False for a software driver. */
+  uint64_t memory_limit;
+  uint64_t memory_in_use;
+  uint64_t memory_pooled;    /* Freed, and kept for reuse. */
+  uint64_t kernels_compiled; /* Those that neither cache had. */
+  double device_seconds;     /* The total of all operations that were timed. */
+} VcContextInfo;
+
+VC_API VcStatus vc_context_info(const VcContext* context, VcContextInfo* info);
+/* While on, the device's timestamps measure each operation, at a few microseconds apiece. */
+VC_API VcStatus vc_set_timing(VcContext* context, bool on);
+
+/* Copies `rows` values to the device. A null `validity` means that all are valid. */
+VC_API VcStatus vc_create_column(VcContext* context,
+                                 VcType type,
+                                 uint64_t rows,
+                                 const void* values,
+                                 const uint8_t* validity,
+                                 VcColumn** out);
+VC_API void vc_release_column(VcColumn* column);
+
+typedef struct VcColumnInfo {
+  size_t size; /* Set to sizeof(VcColumnInfo) before the call. */
+  VcType type;
+  uint64_t rows;
+  uint64_t stored_bytes;
+  bool may_have_nulls;
+  /* Bounds on an integer or date column, exact after import. Null for other types. */
+  VcScalar lower_bound;
+  VcScalar upper_bound;
+} VcColumnInfo;
+
+VC_API VcStatus vc_column_info(const VcColumn* column, VcColumnInfo* info);
+
+/* Copies a column to buffers with room for `capacity` rows. Either may be null to skip it. What is
+ * written for a null row's value is arbitrary. */
+VC_API VcStatus vc_read_column(VcContext* context,
+                               const VcColumn* column,
+                               uint64_t capacity,
+                               void* values,
+                               uint8_t* validity);
+
+/* On success the library has taken over `array` and marked it released. On failure it is untouched.
+ * The schema stays the caller's. */
+VC_API VcStatus vc_import_arrow(VcContext* context,
+                                const struct ArrowSchema* schema,
+                                struct ArrowArray* array,
+                                VcColumn** out);
+/* The exported structs own a copy in host memory. */
+VC_API VcStatus vc_export_arrow(VcContext* context,
+                                const VcColumn* column,
+                                struct ArrowSchema* schema,
+                                struct ArrowArray* array);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,48 @@
+/* Expressions. They belong to no context, and get their types when a plan takes them. */
+#ifndef VULKAN_COLUMNAR_VC_EXPR_H_
+#define VULKAN_COLUMNAR_VC_EXPR_H_
+
+#include "vulkan_columnar/vc_types.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+VC_API VcStatus vc_expr_column(const char* name, VcExpr** out);
+VC_API VcStatus vc_expr_literal(VcScalar value, VcExpr** out);
+
+/* A scalar function, by name:
+ *   one argument:    negate abs sqrt round round_away is_nan not is_null is_not_null
+ *   two arguments:   add sub mul div rem mod floor_div eq ne lt le gt ge and or xor fill_null
+ *   three arguments: if_else (condition, then, otherwise) */
+VC_API VcStatus vc_expr_call(const char* function,
+                             const VcExpr* const* arguments,
+                             size_t count,
+                             VcExpr** out);
+VC_API VcStatus vc_expr_round(const VcExpr* input, int32_t decimals, VcRounding mode, VcExpr** out);
+/* A value that does not fit is an error if `strict`, else null. */
+VC_API VcStatus vc_expr_cast(const VcExpr* input, VcType type, bool strict, VcExpr** out);
+VC_API VcStatus vc_expr_is_between(const VcExpr* input,
+                                   const VcExpr* lower,
+                                   const VcExpr* upper,
+                                   VcClosed closed,
+                                   VcExpr** out);
+VC_API VcStatus vc_expr_is_in(const VcExpr* input,
+                              const VcScalar* members,
+                              size_t count,
+                              VcExpr** out);
+/* One value for all the rows of the plan's input. For VC_LEN `input` may be null. */
+VC_API VcStatus vc_expr_aggregate(VcAggregate aggregate, const VcExpr* input, VcExpr** out);
+/* Without an alias, a result is named after its leftmost column. */
+VC_API VcStatus vc_expr_alias(const VcExpr* input, const char* name, VcExpr** out);
+
+/* Free the text with vc_free_string(). */
+VC_API VcStatus vc_expr_to_string(const VcExpr* expr, char** out);
+VC_API void vc_free_string(char* text);
+VC_API void vc_release_expr(VcExpr* expr);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

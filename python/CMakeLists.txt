@@ -1,0 +1,19 @@
+nanobind_add_module(_native STABLE_ABI NB_SUPPRESS_WARNINGS native.cpp)
+target_link_libraries(_native PRIVATE vulkan_columnar vc_options)
+
+# The build tree gets a package that can be imported, with build/<preset>/python on PYTHONPATH.
+set(package ${CMAKE_CURRENT_BINARY_DIR}/vulkan_columnar)
+set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY $<1:${package}>)
+file(MAKE_DIRECTORY ${package})
+file(GLOB modules CONFIGURE_DEPENDS vulkan_columnar/*.py)
+foreach(module IN LISTS modules)
+  cmake_path(GET module FILENAME name)
+  file(CREATE_LINK ${module} ${package}/${name} SYMBOLIC COPY_ON_ERROR)
+endforeach()
+
+if(SKBUILD)
+  set_target_properties(_native PROPERTIES INSTALL_RPATH $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)
+  install(TARGETS _native vulkan_columnar
+    LIBRARY DESTINATION vulkan_columnar
+    RUNTIME DESTINATION vulkan_columnar)
+endif()

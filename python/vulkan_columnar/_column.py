@@ -1,0 +1,129 @@
+"""Columns on the device, whose operations run at once."""
+
+from collections.abc import Callable, Iterator
+from typing import Self
+
+from . import _native
+from ._display import format_table
+from ._operations import RowOperations
+from ._query import Indices, Query
+from ._values import AGGREGATES, Value, read_values, to_scalar
+
+
+class Column(RowOperations):
+    """Each operation is a query of one step. A longer chain is faster as one `Query`."""
+
+    __slots__ = ("_column", "_context", "name")
+
+    def __init__(self, context: _native.Context, column: _native.Column, name: str) -> None:
+        self._context = context
+        self._column = column
+        self.name = name
+
+    def __repr__(self) -> str:
+        table = self._context.table([self.name], [self._column])
+        return f"Column of {len(self)} rows\n{format_table(self._context, table)}"
+
+    def __len__(self) -> int:
+        return self._column.rows()
+
+    def __iter__(self) -> Iterator[Value]:
+        return iter(self.to_list())
+
+    def __arrow_c_array__(self, requested_schema: object | None = None) -> tuple[object, object]:
+        return _native.export_array(self._context, self._column)
+
+    @property
+    def dtype(self) -> str:
+        return self._column.type_name()
+
+    @property
+    def stored_bytes(self) -> int:
+        """Its size on the device, where integers are as narrow as their range allows."""
+        return self._column.stored_bytes()
+
+    def to_list(self) -> list[Value]:
+        return read_values(self._context, self._column)
+
+    def _scan(self, *operands: object) -> tuple[_native.Plan, list[_native.Expr]]:
+        """A plan over the columns among the operands, and an expression for each operand."""
+        columns: dict[str, _native.Column] = {}
+        exprs = []
+        for operand in operands:
+            if isinstance(operand, Column):
+                name = operand.name
+                while columns.setdefault(name, operand._column) is not operand._column:
+                    name += "_"
+                exprs.append(_native.Expr.column(name))
+            else:
+                exprs.append(_native.Expr.literal(to_scalar(operand)))
+        return self._context.table(list(columns), list(columns.values())).scan(), exprs
+
+    def _result(self, plan: _native.Plan, expr: _native.Expr) -> Self:
+        table = self._context.collect(plan.select([expr.alias(self.name)]))
+        return type(self)(self._context, table.column(self.name), self.name)
+
+    def _apply(self, build: Callable[..., _native.Expr], *operands: object) -> Self:
+        plan, exprs = self._scan(*operands)
+        return self._result(plan, build(*exprs))
+
+    def _step(self, step: Callable[[Query], Query], result: str | None = None) -> Self:
+        query = step(Query(self._context, self._scan(self)[0]))
+        return self._result(query._plan, _native.Expr.column(result or self.name))
+
+    def _reduce(self, aggregate: str) -> Value:
+        code = AGGREGATES.index(aggregate)
+        return self._apply(lambda value: value.aggregate(code), self).to_list()[0]
+
+    def filter(self, predicate: Self) -> Self:
+        plan, (values, mask) = self._scan(self, predicate)
+        return self._result(plan.filter(mask), values)
+
+    def slice(self, offset: int, length: int | None = None) -> Self:
+        return self._step(lambda query: query.slice(offset, length))
+
+    def gather(self, indices: Indices) -> Self:
+        return self._step(lambda query: query.gather(indices))
+
+    def sort(self, *, descending: bool = False, nulls_last: bool = True) -> Self:
+        return self._step(
+            lambda query: query.sort(self.name, descending=descending, nulls_last=nulls_last)
+        )
+
+    def arg_sort(self, *, descending: bool = False, nulls_last: bool = True) -> Self:
+        """The row numbers, in the order that sorts the column."""
+        index = f"{self.name} index"
+        return self._step(
+            lambda query: query.with_row_index(index).sort(
+                self.name, descending=descending, nulls_last=nulls_last
+            ),
+            index,
+        )
+
+    def sum(self) -> Value:
+        return self._reduce("sum")
+
+    def min(self) -> Value:
+        return self._reduce("min")
+
+    def max(self) -> Value:
+        return self._reduce("max")
+
+    def mean(self) -> Value:
+        return self._reduce("mean")
+
+    def count(self) -> Value:
+        """The number of values that are not null."""
+        return self._reduce("count")
+
+    def first(self) -> Value:
+        return self._reduce("first")
+
+    def last(self) -> Value:
+        return self._reduce("last")
+
+    def any(self) -> Value:
+        return self._reduce("any")
+
+    def all(self) -> Value:
+        return self._reduce("all")

@@ -1,0 +1,53 @@
+// Integer functions, for each of the four register types. None is undefined for any input, because
+// every slot is computed, those under nulls too.
+#ifndef LIB_INTEGER
+#define LIB_INTEGER
+
+#include "lib/base.glsl"
+
+// clang-format off
+#define DEFINE_INTEGER(T, IS_SIGNED)                                                               \
+  T fn_add(T a, T b) { return a + b; }                                                             \
+  T fn_sub(T a, T b) { return a - b; }                                                             \
+  T fn_mul(T a, T b) { return a * b; }                                                             \
+  T fn_negate(T a) { return T(0) - a; }                                                            \
+  T fn_abs(T a) { return a < 0 ? T(0) - a : a; }                                                   \
+  bool fn_eq(T a, T b) { return a == b; }                                                          \
+  bool fn_ne(T a, T b) { return a != b; }                                                          \
+  bool fn_lt(T a, T b) { return a < b; }                                                           \
+  bool fn_le(T a, T b) { return a <= b; }                                                          \
+  bool fn_gt(T a, T b) { return a > b; }                                                           \
+  bool fn_ge(T a, T b) { return a >= b; }                                                          \
+  /* Dividing by 0, or MIN by -1, is undefined. So is % on negative operands. */                   \
+  T quotient(T a, T b) {                                                                           \
+    bool negates = IS_SIGNED && b == T(-1);                                                        \
+    T result = a / (negates || b == 0 ? T(1) : b);                                                 \
+    return negates ? T(0) - a : result;                                                            \
+  }                                                                                                \
+  T fn_rem(T a, T b) { return a - b * quotient(a, b); }                                            \
+  T fn_floor_div(T a, T b) {                                                                       \
+    T remainder = fn_rem(a, b);                                                                    \
+    return quotient(a, b) - T(remainder != 0 && (remainder < 0) != (b < 0));                       \
+  }                                                                                                \
+  T fn_mod(T a, T b) { return a - b * fn_floor_div(a, b); }
+
+DEFINE_INTEGER(int, true)
+DEFINE_INTEGER(uint, false)
+DEFINE_INTEGER(int64_t, true)
+DEFINE_INTEGER(uint64_t, false)
+// clang-format on
+
+int fn_compare_mixed(uint64_t a, int64_t b) {
+  return b < 0 || a > uint64_t(b) ? 1 : a == uint64_t(b) ? 0 : -1;
+}
+
+// Wrapping at the width of an 8- or 16-bit type.
+int wrap_signed(int value, int bits) {
+  return bitfieldExtract(value, 0, bits);
+}
+
+int wrap_unsigned(int value, int bits) {
+  return value & int(low_mask(bits));
+}
+
+#endif

@@ -1,0 +1,139 @@
+// The only file that calls subgroup operations. Without them (SUBGROUP_SIZE 0), subgroups of 32 are
+// imitated in shared memory, so every invocation of the workgroup must make each call here.
+#ifndef LIB_SUBGROUP
+#define LIB_SUBGROUP
+
+#include "lib/base.glsl"
+
+#if SUBGROUP_SIZE != 0
+
+#extension GL_KHR_shader_subgroup_arithmetic : require
+#extension GL_KHR_shader_subgroup_ballot : require
+#extension GL_KHR_shader_subgroup_shuffle : require
+
+#define LANES SUBGROUP_SIZE
+
+uint subgroup() {
+  return gl_SubgroupID;
+}
+
+uint lane() {
+  return gl_SubgroupInvocationID;
+}
+
+// Orders the subgroup's accesses to shared memory.
+void lanes_barrier() {
+  controlBarrier(gl_ScopeSubgroup, gl_ScopeSubgroup, gl_StorageSemanticsShared,
+                 gl_SemanticsAcquireRelease);
+}
+
+// What another lane passed as `value`.
+uint value_of_lane(uint value, uint lane) {
+  return subgroupShuffle(value, lane);
+}
+
+uint lanes_inclusive_sum(uint value) {
+  return subgroupInclusiveAdd(value);
+}
+
+uint lanes_min(uint value) {
+  return subgroupMin(value);
+}
+
+#else
+
+#define LANES 32
+
+shared uint lane_values[WORKGROUP];
+
+uint subgroup() {
+  return gl_LocalInvocationIndex / LANES;
+}
+
+uint lane() {
+  return gl_LocalInvocationIndex % LANES;
+}
+
+void lanes_barrier() {
+  barrier();
+}
+
+uint value_of_lane(uint value, uint lane) {
+  barrier();
+  lane_values[gl_LocalInvocationIndex] = value;
+  barrier();
+  return lane_values[subgroup() * LANES + lane];
+}
+
+uint lanes_inclusive_sum(uint value) {
+  uint total = value;
+  for (uint mask = 1; mask < LANES; mask *= 2) {
+    uint other = value_of_lane(total, lane() ^ mask);
+    total += other;
+    value += (lane() & mask) != 0 ? other : 0;
+  }
+  return value;
+}
+
+uint lanes_min(uint value) {
+  for (uint mask = 1; mask < LANES; mask *= 2) {
+    value = min(value, value_of_lane(value, lane() ^ mask));
+  }
+  return value;
+}
+
+#endif
+
+#define SUBGROUPS (WORKGROUP / LANES)
+
+// This invocation's place in the workgroup. Lanes need not follow gl_LocalInvocationIndex.
+uint thread() {
+  return subgroup() * LANES + lane();
+}
+
+// A team is 32 consecutive threads, whatever the subgroup size.
+#define TEAM 32
+#define TEAMS (WORKGROUP / TEAM)
+
+#if SUBGROUP_SIZE >= TEAM
+
+// Orders the team's accesses to shared memory.
+void team_barrier() {
+  lanes_barrier();
+}
+
+// One bit for each member of the team that holds the same byte.
+uint team_match(uint byte) {
+  uint peers = ~0u;
+  UNROLLED for (uint bit = 0; bit < 8; ++bit) {
+    bool is_set = (byte & (1u << bit)) != 0;
+    uint votes = subgroupBallot(is_set)[LANES == TEAM ? 0 : lane() / TEAM];
+    peers &= is_set ? votes : ~votes;
+  }
+  return peers;
+}
+
+#else
+
+// For each team, who holds each of the 16 low and the 16 high half bytes.
+shared uint team_holders[WORKGROUP];
+
+void team_barrier() {
+  barrier();
+}
+
+uint team_match(uint byte) {
+  uint low = thread() / TEAM * TEAM + byte % 16;
+  uint high = thread() / TEAM * TEAM + 16 + byte / 16;
+  barrier();
+  team_holders[thread()] = 0;
+  barrier();
+  atomicOr(team_holders[low], 1u << (thread() % TEAM));
+  atomicOr(team_holders[high], 1u << (thread() % TEAM));
+  barrier();
+  return team_holders[low] & team_holders[high];
+}
+
+#endif
+
+#endif

@@ -1,0 +1,37 @@
+// One pass of a least-significant-digit radix sort orders the rows by one byte of their keys.
+// Keys move as they are stored, so a sorted float keeps the sign of its zero and its NaN payload.
+#ifndef SORT_DIGITS
+#define SORT_DIGITS
+
+#include "lib/float_bits.glsl"
+#include "lib/workgroup.glsl"
+
+// Each thread also stands for one digit.
+#define DIGITS WORKGROUP
+#define TILE_KEYS (WORKGROUP * ITEMS)
+
+uint shift;  // Of this pass's digit.
+
+uint digit_of(uvec2 stored) {
+#if KEY_BYTES == 8 && FLOAT_KEYS
+  uint64_t key = fn_order_key(fn_canonical(F64(packUint2x32(stored))));
+#elif KEY_BYTES == 8
+  uint64_t key = packUint2x32(stored) - arg_lowest;
+#elif FLOAT_KEYS
+  uint key = fn_order_key(fn_canonical(F32(stored.x)));
+#else
+  uint key = stored.x - uint(arg_lowest);
+#endif
+  return (uint(key >> shift) ^ uint(arg_flip)) % DIGITS;
+}
+
+uint64_t tile_start() {
+  return uint64_t(group_index()) * TILE_KEYS;
+}
+
+// For a tile that starts within the keys.
+uint tile_size() {
+  return uint(min(arg_rows - tile_start(), uint64_t(TILE_KEYS)));
+}
+
+#endif

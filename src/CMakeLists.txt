@@ -1,0 +1,54 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE shaders CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/shaders/*)
+
+add_custom_command(
+  OUTPUT shader_files.cpp
+  COMMAND ${CMAKE_COMMAND} -DSHADER_DIR=${PROJECT_SOURCE_DIR}/shaders -DOUTPUT=shader_files.cpp
+          -P ${PROJECT_SOURCE_DIR}/cmake/embed_shaders.cmake
+  DEPENDS ${shaders} ${PROJECT_SOURCE_DIR}/cmake/embed_shaders.cmake)
+
+add_library(vulkan_columnar SHARED ${sources} shader_files.cpp)
+add_library(vulkan_columnar::vulkan_columnar ALIAS vulkan_columnar)
+target_include_directories(vulkan_columnar
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+  PRIVATE .)
+target_compile_definitions(vulkan_columnar PRIVATE
+  VC_BUILDING
+  VC_VERSION="${PROJECT_VERSION}"
+  VC_VALIDATION=$<CONFIG:Debug>
+  NOMINMAX
+  VK_NO_PROTOTYPES
+  VMA_STATIC_VULKAN_FUNCTIONS=0
+  VMA_DYNAMIC_VULKAN_FUNCTIONS=1)
+target_link_libraries(vulkan_columnar PRIVATE
+  vc_options
+  fmt::fmt
+  glslang::glslang
+  glslang::glslang-default-resource-limits
+  GPUOpen::VulkanMemoryAllocator
+  $<IF:$<TARGET_EXISTS:hwy::hwy>,hwy::hwy,hwy>
+  Threads::Threads
+  Vulkan::Headers
+  ${CMAKE_DL_LIBS})
+# glslang is built without RTTI, so code that derives from its classes must be too.
+set_source_files_properties(vulkan/glsl_compiler.cpp PROPERTIES
+  COMPILE_OPTIONS $<IF:$<CXX_COMPILER_ID:MSVC>,/GR-,-fno-rtti>)
+# Only the C ABI is exported, whatever the standard library's templates ask for.
+if(LINUX)
+  target_link_options(vulkan_columnar PRIVATE
+    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/capi/exports.map)
+endif()
+
+set_target_properties(vulkan_columnar PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+if(NOT SKBUILD)
+  install(TARGETS vulkan_columnar EXPORT vulkan_columnar)
+  install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ TYPE INCLUDE)
+  install(EXPORT vulkan_columnar
+    NAMESPACE vulkan_columnar::
+    FILE vulkan_columnar-config.cmake
+    DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/vulkan_columnar)
+  configure_file(${PROJECT_SOURCE_DIR}/cmake/vulkan_columnar.pc.in vulkan_columnar.pc @ONLY)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/vulkan_columnar.pc
+    DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endif()

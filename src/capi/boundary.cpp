@@ -1,0 +1,138 @@
+#include "capi/boundary.h"
+
+#include <algorithm>
+#include <array>
+
+namespace vc::capi {
+namespace {
+
+static_assert(static_cast<int>(ErrorKind::Internal) + 1 == VC_ERROR_INTERNAL);
+static_assert(static_cast<int>(Type::Date) == VC_DATE32);
+static_assert(static_cast<int>(Aggregate::All) == VC_ALL);
+
+// Of fixed size, so that running out of memory can be reported too.
+thread_local std::array<char, 4096> last_error{};
+
+VcStatus record(ErrorKind kind, std::string_view message) {
+  std::size_t length = std::min(message.size(), last_error.size() - 1);
+  // Do not cut a UTF-8 sequence in two.
+  while (length < message.size() && length > 0 && (message[length] & 0xC0) == 0x80) {
+    --length;
+  }
+  *std::copy_n(message.begin(), length, last_error.begin()) = '\0';
+  return static_cast<VcStatus>(kind) + 1;
+}
+
+}  // namespace
+
+VcStatus status_of_current_exception() noexcept {
+  try {
+    throw;
+  } catch (const Error& error) {
+    return record(error.kind(), error.what());
+  } catch (const std::bad_alloc&) {
+    return record(ErrorKind::OutOfMemory, "out of host memory");
+  } catch (const std::exception& error) {
+    return record(ErrorKind::Internal, error.what());
+  } catch (...) {
+    return record(ErrorKind::Internal, "an unknown exception");
+  }
+}
+
+std::size_t choice(std::int64_t value, std::size_t count, std::string_view what) {
+  if (value < 0 || static_cast<std::size_t>(value) >= count) {
+    fail(ErrorKind::InvalidArgument, "{} is not a valid {}", value, what);
+  }
+  return static_cast<std::size_t>(value);
+}
+
+Type type_from(VcType type) {
+  return static_cast<Type>(choice(type, kTypeCount, "VcType"));
+}
+
+Scalar scalar_from(const VcScalar& scalar) {
+  const Type type = type_from(scalar.type);
+  if (!scalar.is_valid || type == Type::Null) {
+    return Scalar::null(type);
+  }
+  if (is_float(type)) {
+    return Scalar::of_real(type, scalar.value.f);
+  }
+  const Int128 value = is_unsigned(type) ? Int128{scalar.value.u} : Int128{scalar.value.i};
+  if (!full_range(type).contains(value)) {
+    fail(ErrorKind::Overflow, "the scalar {} does not fit its type, {}", value, type);
+  }
+  return Scalar::of_integer(type, value);
+}
+
+VcScalar to_c(const Scalar& scalar) {
+  VcScalar result{.type = static_cast<VcType>(scalar.type), .is_valid = scalar.valid, .value = {}};
+  if (is_float(scalar.type)) {
+    result.value.f = scalar.real;
+  } else {
+    result.value.u = scalar.bits();
+  }
+  return result;
+}
+
+Aggregate aggregate_from(VcAggregate aggregate) {
+  return static_cast<Aggregate>(choice(aggregate, VC_ALL + 1, "VcAggregate"));
+}
+
+KeyOrder order_from(VcOrder order) {
+  choice(order, (VC_DESCENDING | VC_NULLS_FIRST) + 1, "VcOrder");
+  return {.descending = (order & VC_DESCENDING) != 0, .nulls_last = (order & VC_NULLS_FIRST) == 0};
+}
+
+char* to_c(const std::string& string) {
+  auto* copy = new char[string.size() + 1];
+  std::memcpy(copy, string.c_str(), string.size() + 1);
+  return copy;
+}
+
+void describe_field(const Schema& schema, std::size_t index, const char** name, VcType* type) {
+  required(name, "name");
+  required(type, "type");
+  if (index >= schema.fields.size()) {
+    fail(ErrorKind::IndexOutOfRange, "there is no column {} among {}", index, schema.fields.size());
+  }
+  *name = schema.fields[index].name.c_str();
+  *type = static_cast<VcType>(schema.fields[index].type);
+}
+
+std::vector<ExprPtr> exprs_from(const VcExpr* const* exprs,
+                                std::size_t count,
+                                std::string_view argument) {
+  std::vector<ExprPtr> result;
+  for (const VcExpr* expr : items(exprs, count, argument)) {
+    result.push_back(live(expr, argument).expr);
+  }
+  return result;
+}
+
+ExprPtr round_from(ExprPtr input, std::int32_t decimals, VcRounding mode) {
+  return round_expr(
+      std::move(input), decimals,
+      choice(mode, VC_HALF_AWAY_FROM_ZERO + 1, "VcRounding") == VC_HALF_AWAY_FROM_ZERO);
+}
+
+ExprPtr is_between_from(const ExprPtr& input, ExprPtr lower, ExprPtr upper, VcClosed closed) {
+  choice(closed, VC_CLOSED_NONE + 1, "VcClosed");
+  return is_between_expr(input, std::move(lower), std::move(upper),
+                         closed == VC_CLOSED_BOTH || closed == VC_CLOSED_LEFT,
+                         closed == VC_CLOSED_BOTH || closed == VC_CLOSED_RIGHT);
+}
+
+ExprPtr is_in_from(ExprPtr input, const VcScalar* members, std::size_t count) {
+  std::vector<Scalar> scalars;
+  for (const VcScalar& member : items(members, count, "members")) {
+    scalars.push_back(scalar_from(member));
+  }
+  return is_in_expr(std::move(input), std::move(scalars));
+}
+
+}  // namespace vc::capi
+
+const char* vc_last_error() {
+  return vc::capi::last_error.data();
+}

@@ -1,0 +1,276 @@
+#include <algorithm>
+
+#include "capi/boundary.h"
+
+using namespace vc;
+using namespace vc::capi;
+
+namespace {
+
+// Marks an operand as meant to be a column, so that a null handle is not taken for a null scalar.
+constexpr VcType kNoScalar = -1;
+
+// Collects an eager call's columns into a table, for a plan of one step over it.
+class EagerCall {
+ public:
+  explicit EagerCall(const VcContext* context) : engine_(engine_of(context)) {}
+
+  // Errors call a column by its own name if it has one, else by the argument's.
+  ExprPtr add(const VcColumn* handle, std::string_view argument) {
+    const VcColumn& column = checked(handle, argument);
+    Field field = column.field;
+    field.name = field.name.empty() ? argument : field.name;
+    while (std::ranges::find(schema_.fields, field.name, &Field::name) != schema_.fields.end()) {
+      field.name += '_';
+    }
+    if (columns_.empty()) {
+      result_name_ = column.field.name;
+    }
+    schema_.fields.push_back(field);
+    columns_.push_back(column.column);
+    return column_expr(field.name);
+  }
+
+  ExprPtr add(const VcOperand& operand, std::string_view argument) {
+    return operand.column != nullptr || operand.scalar.type == kNoScalar
+               ? add(operand.column, argument)
+               : literal_expr(scalar_from(operand.scalar));
+  }
+
+  [[nodiscard]] const VcColumn& checked(const VcColumn* handle, std::string_view argument) const {
+    return live(handle, argument, engine_);
+  }
+
+  PlanPtr scan() {
+    if (columns_.empty()) {
+      fail(ErrorKind::InvalidArgument,
+           "an eager operation needs a column, and all its operands are scalars");
+    }
+    return scan_plan(make_table(std::move(schema_), std::move(columns_)));
+  }
+
+  PlanPtr select(ExprPtr expr) { return select_plan(scan(), {std::move(expr)}); }
+
+  [[nodiscard]] VcColumn run(const PlanPtr& plan) const {
+    Table table = engine_->run(plan);
+    table.schema.fields[0].name = result_name_;
+    return {.engine = engine_, .column = table.columns[0], .field = table.schema.fields[0]};
+  }
+
+ private:
+  EnginePtr engine_;
+  Schema schema_;
+  std::vector<Column> columns_;
+  std::string result_name_;
+};
+
+// `build` gives a plan of one column.
+template <typename Build>
+VcStatus run_plan(const VcContext* context, VcColumn** out, const Build& build) {
+  return produce(out, [&] {
+    EagerCall call(context);
+    return publish(call.run(build(call)));
+  });
+}
+
+// `build` gives an expression over the column.
+template <typename Build>
+VcStatus map_column(const VcContext* context,
+                    const VcColumn* column,
+                    VcColumn** out,
+                    const Build& build) {
+  return run_plan(context, out,
+                  [&](EagerCall& call) { return call.select(build(call.add(column, "column"))); });
+}
+
+VcStatus call_unary(const VcContext* context,
+                    Function function,
+                    const VcColumn* column,
+                    VcColumn** out) {
+  return map_column(context, column, out,
+                    [&](const ExprPtr& input) { return call_expr(function, {input}); });
+}
+
+// A C enumeration of functions lists them from `first` to `last` in the order of Function.
+struct Family {
+  std::string_view name;
+  Function first;
+  Function last;
+};
+
+VcStatus call_binary(const VcContext* context,
+                     const Family& family,
+                     std::int32_t op,
+                     const VcOperand& left,
+                     const VcOperand& right,
+                     VcColumn** out) {
+  return run_plan(context, out, [&](EagerCall& call) {
+    const auto first = static_cast<std::size_t>(family.first);
+    const auto function = static_cast<Function>(
+        first + choice(op, static_cast<std::size_t>(family.last) - first + 1, family.name));
+    return call.select(call_expr(function, {call.add(left, "left"), call.add(right, "right")}));
+  });
+}
+
+}  // namespace
+
+VcOperand vc_column_operand(const VcColumn* column) {
+  return {.column = column, .scalar = {.type = kNoScalar, .is_valid = false, .value = {}}};
+}
+
+VcOperand vc_scalar_operand(VcScalar scalar) {
+  return {.column = nullptr, .scalar = scalar};
+}
+
+VcStatus vc_arith(VcContext* context, VcArith op, VcOperand left, VcOperand right, VcColumn** out) {
+  return call_binary(context, {"VcArith", Function::Add, Function::FloorDivide}, op, left, right,
+                     out);
+}
+
+VcStatus vc_compare(VcContext* context,
+                    VcComparison op,
+                    VcOperand left,
+                    VcOperand right,
+                    VcColumn** out) {
+  return call_binary(context, {"VcComparison", Function::Equal, Function::GreaterEqual}, op, left,
+                     right, out);
+}
+
+VcStatus vc_logic(VcContext* context, VcLogic op, VcOperand left, VcOperand right, VcColumn** out) {
+  return call_binary(context, {"VcLogic", Function::And, Function::Xor}, op, left, right, out);
+}
+
+VcStatus vc_not(VcContext* context, const VcColumn* column, VcColumn** out) {
+  return call_unary(context, Function::Not, column, out);
+}
+
+VcStatus vc_is_null(VcContext* context, const VcColumn* column, VcColumn** out) {
+  return call_unary(context, Function::IsNull, column, out);
+}
+
+VcStatus vc_is_not_null(VcContext* context, const VcColumn* column, VcColumn** out) {
+  return call_unary(context, Function::IsNotNull, column, out);
+}
+
+VcStatus vc_fill_null(VcContext* context, const VcColumn* column, VcOperand fill, VcColumn** out) {
+  return run_plan(context, out, [&](EagerCall& call) {
+    return call.select(
+        call_expr(Function::FillNull, {call.add(column, "column"), call.add(fill, "fill")}));
+  });
+}
+
+VcStatus vc_call(VcContext* context,
+                 const char* function,
+                 const VcOperand* operands,
+                 size_t count,
+                 VcColumn** out) {
+  return run_plan(context, out, [&](EagerCall& call) {
+    const Function named = function_named(text(function, "function"));
+    std::vector<ExprPtr> arguments;
+    for (const VcOperand& operand : items(operands, count, "operands")) {
+      arguments.push_back(call.add(operand, fmt::format("operands[{}]", arguments.size())));
+    }
+    return call.select(call_expr(named, std::move(arguments)));
+  });
+}
+
+VcStatus vc_round(VcContext* context,
+                  const VcColumn* column,
+                  int32_t decimals,
+                  VcRounding mode,
+                  VcColumn** out) {
+  return map_column(context, column, out,
+                    [&](const ExprPtr& input) { return round_from(input, decimals, mode); });
+}
+
+VcStatus vc_cast(VcContext* context,
+                 const VcColumn* column,
+                 VcType type,
+                 bool strict,
+                 VcColumn** out) {
+  return map_column(context, column, out, [&](const ExprPtr& input) {
+    return cast_expr(input, type_from(type), strict);
+  });
+}
+
+VcStatus vc_is_between(VcContext* context,
+                       const VcColumn* column,
+                       VcOperand lower,
+                       VcOperand upper,
+                       VcClosed closed,
+                       VcColumn** out) {
+  return run_plan(context, out, [&](EagerCall& call) {
+    const ExprPtr input = call.add(column, "column");
+    return call.select(
+        is_between_from(input, call.add(lower, "lower"), call.add(upper, "upper"), closed));
+  });
+}
+
+VcStatus vc_is_in(VcContext* context,
+                  const VcColumn* column,
+                  const VcScalar* members,
+                  size_t count,
+                  VcColumn** out) {
+  return map_column(context, column, out,
+                    [&](const ExprPtr& input) { return is_in_from(input, members, count); });
+}
+
+VcStatus vc_filter(VcContext* context,
+                   const VcColumn* column,
+                   const VcColumn* mask,
+                   VcColumn** out) {
+  return run_plan(context, out, [&](EagerCall& call) {
+    const ExprPtr values = call.add(column, "column");
+    const ExprPtr keep = call.add(mask, "mask");
+    return select_plan(filter_plan(call.scan(), keep), {values});
+  });
+}
+
+VcStatus vc_slice(VcContext* context,
+                  const VcColumn* column,
+                  int64_t offset,
+                  uint64_t length,
+                  VcColumn** out) {
+  return run_plan(context, out, [&](EagerCall& call) {
+    call.add(column, "column");
+    return slice_plan(call.scan(), offset, length);
+  });
+}
+
+VcStatus vc_gather(VcContext* context,
+                   const VcColumn* column,
+                   const VcColumn* indices,
+                   VcColumn** out) {
+  return run_plan(context, out, [&](EagerCall& call) {
+    call.add(column, "column");
+    return gather_plan(call.scan(), call.checked(indices, "indices").column);
+  });
+}
+
+VcStatus vc_sort(VcContext* context, const VcColumn* column, VcOrder order, VcColumn** out) {
+  return run_plan(context, out, [&](EagerCall& call) {
+    const ExprPtr key = call.add(column, "column");
+    return sort_plan(call.scan(), {key}, {order_from(order)});
+  });
+}
+
+VcStatus vc_argsort(VcContext* context, const VcColumn* column, VcOrder order, VcColumn** out) {
+  return run_plan(context, out, [&](EagerCall& call) {
+    const ExprPtr key = call.add(column, "column");
+    const std::string index = key->name + " index";
+    return select_plan(sort_plan(row_index_plan(call.scan(), index), {key}, {order_from(order)}),
+                       {column_expr(index)});
+  });
+}
+
+VcStatus vc_reduce(VcContext* context,
+                   const VcColumn* column,
+                   VcAggregate aggregate,
+                   VcScalar* out) {
+  return produce(out, [&] {
+    EagerCall call(context);
+    const VcColumn result = call.run(
+        call.select(aggregate_expr(aggregate_from(aggregate), call.add(column, "column"))));
+    return to_c(read_scalar(*result.engine->backend, result.column));
+  });
+}

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "core/table.h"
+#include "vulkan_columnar/vc_arrow_abi.h"
+
+namespace vc {
+
+// Writes a column's values, and its validity if that pointer is not null, in Arrow's layout.
+using ColumnReader =
+    std::function<void(const Column& column, std::uint8_t* values, std::uint8_t* validity)>;
+
+// Each fills `out` only on success. The exports own their memory and need nothing else alive.
+void export_field(const Field& field, ArrowSchema& out);
+void export_schema(const Schema& schema, ArrowSchema& out);
+void export_column(const Column& column, const ColumnReader& read, ArrowArray& out);
+void export_stream(const Table& table, const ColumnReader& read, ArrowArrayStream& out);
+
+}  // namespace vc

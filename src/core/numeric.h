@@ -1,0 +1,53 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+
+namespace vc {
+
+// Holds every i64 and every u64, and their sums.
+__extension__ using Int128 = __int128;
+
+// Inclusive bounds on the integers of a column or an expression.
+struct Range {
+  Int128 min = 0;
+  Int128 max = 0;
+
+  [[nodiscard]] bool contains(Int128 value) const { return min <= value && value <= max; }
+  [[nodiscard]] bool contains(const Range& other) const {
+    return min <= other.min && other.max <= max;
+  }
+  [[nodiscard]] Range joined(const Range& other) const {
+    return {.min = std::min(min, other.min), .max = std::max(max, other.max)};
+  }
+  [[nodiscard]] Range clamped(const Range& limits) const {
+    return {.min = std::clamp(min, limits.min, limits.max),
+            .max = std::clamp(max, limits.min, limits.max)};
+  }
+  [[nodiscard]] std::uint64_t span() const { return static_cast<std::uint64_t>(max - min); }
+  bool operator==(const Range&) const = default;
+};
+
+constexpr std::uint64_t ceil_div(std::uint64_t value, std::uint64_t divisor) {
+  return (value / divisor) + (value % divisor != 0 ? 1 : 0);
+}
+
+constexpr std::uint64_t round_up(std::uint64_t value, std::uint64_t multiple) {
+  return ceil_div(value, multiple) * multiple;
+}
+
+// Arrow buffers need not be aligned, so elements are copied rather than dereferenced.
+template <typename T>
+T load_element(const void* data, std::uint64_t index) {
+  T value;
+  std::memcpy(&value, static_cast<const char*>(data) + (index * sizeof(T)), sizeof(T));
+  return value;
+}
+
+template <typename T>
+void store_element(void* data, std::uint64_t index, T value) {
+  std::memcpy(static_cast<char*>(data) + (index * sizeof(T)), &value, sizeof(T));
+}
+
+}  // namespace vc

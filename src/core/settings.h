@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace vc {
+
+// Device features that are used where present and can be switched off.
+struct OptionalFeatures {
+  bool f64 = true;
+  bool atomic64 = true;
+  bool subgroups = true;
+  bool host_import = true;
+
+  // Switches off the features in a comma-separated list of names.
+  void disable(std::string_view names);
+  // The names of those that are on.
+  [[nodiscard]] std::string to_string() const;
+};
+
+// Sizes and strategies that never change a result. Tests set hostile ones, so that small inputs
+// take the paths of huge inputs and of weak devices.
+struct Tuning {
+  std::uint64_t page_bytes = std::uint64_t{1} << 30;  // The device's limits may lower these three.
+  std::uint64_t shared_bytes = 48 << 10;
+  std::uint64_t push_bytes = 256;
+  std::uint64_t batch_rows = std::uint64_t{1} << 27;
+  std::uint64_t thread_rows = 32;      // The most that one GPU thread holds. Fewer compile faster.
+  std::uint64_t narrow = 1;            // 0 stores and computes at the logical width.
+  std::uint64_t optimize = 1;          // 0 runs plans as written.
+  std::uint64_t look_back_spins = 64;  // 0 recounts the previous span instead of waiting for it.
+
+  // Applies a comma-separated list of name=value.
+  void apply(std::string_view assignments);
+};
+
+struct Settings {
+  std::string device = "auto";
+  std::uint64_t memory_limit = 0;  // 0 for the device's own.
+  unsigned threads = 0;            // 0 for one a core.
+  OptionalFeatures features;
+  Tuning tuning;
+  std::filesystem::path cache_directory;  // Empty for no cache on disk.
+
+  // The defaults, as changed by VC_DEVICE, VC_DISABLE, VC_TUNING and VC_CACHE_DIR.
+  static Settings from_environment();
+};
+
+}  // namespace vc

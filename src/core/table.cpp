@@ -1,0 +1,45 @@
+#include "core/table.h"
+
+#include <unordered_set>
+
+#include "core/error.h"
+
+namespace vc {
+
+std::size_t Schema::index_of(std::string_view name) const {
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    if (fields[i].name == name) {
+      return i;
+    }
+  }
+  constexpr std::size_t kMostListed = 20;
+  std::string known = fields.empty() ? "none" : "";
+  for (std::size_t i = 0; i < std::min(fields.size(), kMostListed); ++i) {
+    known += fmt::format("{}'{}'", i == 0 ? "" : ", ", fields[i].name);
+  }
+  fail(ErrorKind::UnknownColumn, "unknown column '{}'; the columns are {}{}", name, known,
+       fields.size() > kMostListed ? ", ..." : "");
+}
+
+void Schema::require_unique_names() const {
+  std::unordered_set<std::string_view> seen;
+  for (const Field& field : fields) {
+    if (!seen.insert(field.name).second) {
+      fail(ErrorKind::InvalidArgument, "two columns are named '{}'; rename one", field.name);
+    }
+  }
+}
+
+Table make_table(Schema schema, std::vector<Column> columns) {
+  schema.require_unique_names();
+  const std::uint64_t rows = columns.empty() ? 0 : columns[0].rows;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    if (columns[i].rows != rows) {
+      fail(ErrorKind::LengthMismatch, "lengths differ: '{}' has {} rows and '{}' has {}",
+           schema.fields[0].name, rows, schema.fields[i].name, columns[i].rows);
+    }
+  }
+  return {.schema = std::move(schema), .columns = std::move(columns), .rows = rows};
+}
+
+}  // namespace vc

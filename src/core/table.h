@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/column.h"
+
+namespace vc {
+
+struct Field {
+  std::string name;
+  Type type = Type::Null;
+  bool nullable = true;    // Arrow's flag, kept for export.
+  std::string metadata{};  // In Arrow's binary form, kept for export.
+};
+
+struct Schema {
+  std::vector<Field> fields;
+  std::string metadata{};
+
+  // The position of a column. Fails with the names that exist.
+  [[nodiscard]] std::size_t index_of(std::string_view name) const;
+  [[nodiscard]] const Field& field(std::string_view name) const { return fields[index_of(name)]; }
+  void require_unique_names() const;
+};
+
+struct Table {
+  Schema schema;
+  std::vector<Column> columns;
+  std::uint64_t rows = 0;  // A table without columns has rows too.
+};
+
+// Checks that the lengths agree and the names differ.
+Table make_table(Schema schema, std::vector<Column> columns);
+
+}  // namespace vc

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "ops/backend.h"
+
+namespace vc {
+
+struct RunOptions {
+  bool computes = true;    // False only describes: results have their bounds and no storage.
+  bool timed = false;      // Measures the device's time.
+  bool reports = false;    // Keeps a StepReport for each step.
+  bool with_code = false;  // And the code in it.
+};
+
+struct StepReport {
+  std::string strategy;  // Empty for a pipeline.
+  std::uint64_t rows_in = 0;
+  std::uint64_t rows_out = 0;
+  double seconds = 0;
+  std::string code{};
+};
+
+// The rows that enter a pipeline: [begin, end) of the inputs that it loads.
+struct Source {
+  std::vector<Column> inputs;
+  std::uint64_t begin = 0;
+  std::uint64_t end = 0;
+
+  [[nodiscard]] std::uint64_t rows() const { return end - begin; }
+};
+
+// Runs the steps of one query: feeds batches through pipelines, sizes their outputs, and turns a
+// failed check into an error that shows the value.
+class Driver {
+ public:
+  Driver(Backend& backend, const RunOptions& options);
+
+  [[nodiscard]] const RunOptions& options() const { return options_; }
+  Column make_resident(const Column& column);
+
+  // At least one output, and at most kMaxPipelineOutputs.
+  std::vector<Column> collect(const Pipeline& pipeline,
+                              std::span<const ValueId> outputs,
+                              const Source& source);
+  std::vector<State> reduce(const Pipeline& pipeline,
+                            std::span<const Accumulator> accumulators,
+                            const Source& source);
+  // How many rows pass the filters, of which there is at least one.
+  std::uint64_t count(const Pipeline& pipeline, const Source& source);
+  SortedColumns sort(const Column& keys, const std::optional<Column>& payload, bool descending);
+
+  // The steps since the last call.
+  std::vector<StepReport> take_reports() { return std::move(reports_); }
+  // Waits for all work, and returns the device's time if it was measured.
+  double finish();
+
+ private:
+  template <typename Result>
+  Result feed(Sink<Result>& sink, const Program& program, const Source& source);
+  [[noreturn]] void explain_failure(const CheckFailure& failure,
+                                    const Program& program,
+                                    const Source& source);
+  [[nodiscard]] bool is_cheap_to_overallocate(const Program& program,
+                                              std::span<const ValueId> outputs,
+                                              std::uint64_t rows) const;
+  template <typename Result>
+  void report(Sink<Result>& sink, const Source& source, std::uint64_t rows_out);
+  void report(StepReport step);
+
+  Backend& backend_;
+  RunOptions options_;
+  std::unique_ptr<Session> session_;
+  std::vector<StepReport> reports_;
+  double seconds_ = 0;
+};
+
+// Copies any column to the host in Arrow's layout. A null pointer skips that part.
+void read_column(Backend& backend,
+                 const Column& column,
+                 std::uint8_t* values,
+                 std::uint8_t* validity);
+// The value of a column of one row.
+Scalar read_scalar(Backend& backend, const Column& column);
+
+}  // namespace vc

@@ -1,0 +1,220 @@
+#include "gpu/collect.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "gpu/device_column.h"
+#include "gpu/row_kernel.h"
+#include "gpu/row_writer.h"
+
+namespace vc::gpu {
+namespace {
+
+using vulkan::ArrayPtr;
+
+// A thread remembers the survivors of a span in one 64-bit word.
+constexpr std::uint64_t kSpanRows = std::uint64_t{64} * vulkan::kWorkgroupSize;
+// What a compacting kernel needs besides the staged tile.
+constexpr std::uint64_t kOtherSharedBytes = 4096;
+
+struct OutputShape {
+  std::uint32_t slot;  // Its values, then its validity and its base if it has them.
+  std::uint32_t width;
+};
+
+std::string write_kernel(const RowShape& shape,
+                         const std::vector<OutputShape>& outputs,
+                         bool compacts) {
+  RowWriter produce(shape);
+  produce.compute_results();
+  produce.line("begin_output();");
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    const std::uint32_t id = shape.results[i];
+    const Instruction& value = shape.instructions[id];
+    const auto [slot, width] = outputs[i];
+    if (width == 0) {
+      produce.line("put_bits(ARG_{}, v{});", slot, id);
+    } else {
+      const std::string_view word = width == 8 ? "uint64_t" : "uint";
+      const std::string base = width < byte_width(value.type)
+                                   ? fmt::format(" - uint(ARG_{})", slot + (value.nullable ? 2 : 1))
+                                   : "";
+      produce.line("{} out{}[ROWS];", word, i);
+      produce.line("EACH_ROW out{}[r] = {}({}){};", i, word, produce.row_bits(id), base);
+      produce.line("put_rows(ARG_{}, {}, out{});", slot, width, i);
+    }
+    if (value.nullable) {
+      produce.line("put_bits(ARG_{}, {});", slot + 1, produce.valid(id));
+    }
+  }
+  RowWriter filter(shape);
+  filter.apply_filters();
+  return (compacts ? filter.as_function("filter_rows") + "\n" : "") +
+         produce.as_function("produce_rows");
+}
+
+class Collect final : public CollectSink {
+ public:
+  Collect(Stream& stream,
+          const Pipeline& pipeline,
+          std::span<const ValueId> outputs,
+          std::uint64_t capacity)
+      : stream_(stream),
+        kernel_(stream, pipeline, {outputs.begin(), outputs.end()}),
+        capacity_(capacity),
+        is_filtered_(!pipeline.filters.empty()) {
+    for (const ValueId id : outputs) {
+      const Value& value = pipeline.program[id];
+      columns_.push_back({.type = value.type, .statistics = value.statistics()});
+      storages_.push_back(storage_of(columns_.back(), stream.tuning()));
+      widest_ = std::max(widest_, storages_.back().encoding.width);
+    }
+  }
+
+  void consume(const Batch& batch) override {
+    if (consumed_ == 0) {
+      compacts_ = needs_compaction(batch);
+      allocate_outputs();
+    }
+    stream_.pace(batch.end - batch.begin);
+    ArrayPtr status;
+    const BoundBatch bound = bind(batch, compacts_, &status);
+    stream_.dispatch(bound.launch, compacts_ ? ceil_div(bound.rows, kSpanRows) : bound.groups());
+    kernel_.expect_answer(bound, batch, status);
+    previous_answer_ = bound.answer;
+    consumed_ += batch.end - batch.begin;
+  }
+
+  std::vector<Column> finish() override {
+    if (consumed_ == 0) {
+      allocate_outputs();
+    }
+    const std::uint64_t kept = kernel_.read_answers();
+    const std::uint64_t rows = compacts_ ? kept : consumed_;
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      DeviceStorage& storage = storages_[i];
+      trim(storage.values, buffer_bytes(storage.encoding.width, rows));
+      trim(storage.validity, buffer_bytes(0, rows));
+      columns_[i].rows = rows;
+      columns_[i].storage = std::make_shared<DeviceStorage>(std::move(storage));
+    }
+    return std::move(columns_);
+  }
+
+  std::string code(const Batch& batch) override {
+    return stream_.source_of(bind(batch, needs_compaction(batch), nullptr).launch);
+  }
+
+ private:
+  // A slice that starts within a word moves its rows just as a filter does.
+  [[nodiscard]] bool needs_compaction(const Batch& batch) const {
+    return is_filtered_ || batch.begin % 32 != 0;
+  }
+
+  void allocate_outputs() {
+    stream_.reclaim();
+    vulkan::Recorder& recorder = stream_.recorder();
+    const auto allocate = [&](unsigned width) {
+      const std::uint64_t bytes = buffer_bytes(width, capacity_);
+      return width == 0 && compacts_ ? recorder.allocate_zeroed(bytes) : recorder.allocate(bytes);
+    };
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      storages_[i].values = allocate(storages_[i].encoding.width);
+      if (columns_[i].statistics.may_have_nulls) {
+        storages_[i].validity = allocate(0);
+      }
+    }
+  }
+
+  [[nodiscard]] TilingLimits tiling_limits(bool compacts) const {
+    const auto outputs = static_cast<unsigned>(columns_.size());
+    if (!compacts) {
+      return {.widest_store = widest_, .most_packs = 1, .most_rows = 32, .extra_cost = outputs};
+    }
+    const std::uint64_t room = stream_.tuning().shared_bytes - kOtherSharedBytes;
+    const std::uint64_t rows =
+        std::bit_floor(room / vulkan::kWorkgroupSize / std::max(widest_, 4U));
+    return {.pack_bytes = 32,
+            .most_packs = 4,
+            .most_rows = static_cast<unsigned>(std::min<std::uint64_t>(rows, 8)),
+            .extra_cost = 4 * outputs,
+            .counts_rows = true};
+  }
+
+  // Without `status` the launch is only described.
+  BoundBatch bind(const Batch& batch, bool compacts, ArrayPtr* status) {
+    const bool runs = status != nullptr;
+    BoundBatch bound = kernel_.bind(compacts ? "collect/compact.comp" : "collect/in_order.comp",
+                                    batch, tiling_limits(compacts), runs);
+    Launch& launch = bound.launch;
+    // A ticket counter and a word a span. A single span needs neither, which saves clearing them.
+    const std::uint64_t spans = compacts ? ceil_div(bound.rows, kSpanRows) : 0;
+    const ArrayPtr block = kernel_.attach_status(bound, spans > 1 ? 1 + spans : 0, runs);
+    if (runs) {
+      *status = block;
+    }
+    launch.argument("position", consumed_);
+    if (compacts) {
+      launch.define("SPAN_ROWS", kSpanRows)
+          .define("STAGED_WORDS", widest_ == 8 ? 2 : 1)
+          .define("STATUS_TICKET", RowKernel::status_words(bound))
+          .define("UNROLLABLE_TILES", bound.unrollable_tiles)
+          .define("LOOK_BACK_SPINS", stream_.tuning().look_back_spins);
+      launch.reads("previous_answer", previous_answer_ ? previous_answer_ : bound.answer);
+    }
+    std::vector<OutputShape> outputs;
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      const DeviceStorage& storage = storages_[i];
+      outputs.push_back(
+          {.slot = launch.writes(nullptr, storage.values), .width = storage.encoding.width});
+      if (columns_[i].statistics.may_have_nulls) {
+        launch.writes(nullptr, storage.validity);
+      }
+      if (storage.encoding.is_narrow(columns_[i].type)) {
+        launch.argument(nullptr, storage.encoding.base);
+      }
+    }
+    launch.add_to_key(outputs);
+    launch.generate([shape = bound.shape, outputs = std::move(outputs), compacts] {
+      return write_kernel(shape, outputs, compacts);
+    });
+    return bound;
+  }
+
+  // Outputs are allocated for every row. Unused pages are dropped, and a mostly empty page is
+  // exchanged for a small one, which costs little because there is little to copy.
+  void trim(ArrayPtr& array, std::uint64_t bytes) {
+    constexpr std::uint64_t kNegligibleBytes = 64 << 10;
+    if (!array || array->bytes == bytes) {
+      return;
+    }
+    array = vulkan::truncated(*array, bytes);
+    if (array->pages[0]->capacity > std::max(4 * bytes, kNegligibleBytes)) {
+      const ArrayPtr smaller = stream_.recorder().allocate(bytes);
+      stream_.recorder().copy(array, 0, smaller, 0, bytes);
+      array = smaller;
+    }
+  }
+
+  Stream& stream_;
+  RowKernel kernel_;
+  std::uint64_t capacity_;
+  bool is_filtered_;
+  bool compacts_ = false;
+  unsigned widest_ = 0;
+  std::uint64_t consumed_ = 0;
+  std::vector<Column> columns_;
+  std::vector<DeviceStorage> storages_;
+  ArrayPtr previous_answer_;  // Holds the rows kept so far, which the host does not wait for.
+};
+
+}  // namespace
+
+std::unique_ptr<CollectSink> open_collect(Stream& stream,
+                                          const Pipeline& pipeline,
+                                          std::span<const ValueId> outputs,
+                                          std::uint64_t capacity) {
+  return std::make_unique<Collect>(stream, pipeline, outputs, capacity);
+}
+
+}  // namespace vc::gpu

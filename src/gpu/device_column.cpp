@@ -1,0 +1,139 @@
+#include "gpu/device_column.h"
+
+#include <atomic>
+#include <mutex>
+
+#include "core/bitmap.h"
+#include "core/host_column.h"
+
+namespace vc::gpu {
+namespace {
+
+using vulkan::ArrayPtr;
+
+class Uploader {
+ public:
+  Uploader(const Column& host, Stream& stream, vulkan::Transfer& transfer)
+      : host_(host), stream_(stream), transfer_(transfer) {}
+
+  // Null if every row turns out to be valid.
+  ArrayPtr send_validity() {
+    std::atomic<std::uint64_t> valid = 0;
+    ArrayPtr bits = send(0, [&](std::uint64_t begin, std::uint64_t end, std::uint8_t* block) {
+      copy_validity(host_, begin, end, block);
+      valid += count_set_bits(block, 0, end - begin);
+    });
+    return valid == host_.rows ? nullptr : bits;
+  }
+
+  ArrayPtr send_plain() {
+    return send(byte_width(host_.type),
+                [&](std::uint64_t begin, std::uint64_t end, std::uint8_t* block) {
+                  copy_values(host_, begin, end, block);
+                });
+  }
+
+  // A sample picks the encoding, so that the data is read once. If the true range, measured on the
+  // way, does not fit it, the column is sent again.
+  Range send_integers(DeviceStorage& storage) {
+    SeenRange seen = sample_range(host_);
+    do {
+      storage.encoding = choose_encoding(host_.type, seen.value_or(Range{}), stream_.tuning());
+      storage.values = nullptr;
+      std::mutex mutex;
+      storage.values = send(
+          storage.encoding.width, [&](std::uint64_t begin, std::uint64_t end, std::uint8_t* block) {
+            const SeenRange more = encode_rows(host_, begin, end, storage.encoding, block);
+            const std::scoped_lock lock(mutex);
+            extend(seen, more);
+          });
+    } while (!storage.encoding.holds(host_.type, seen.value_or(Range{})));
+    return seen.value_or(Range{});
+  }
+
+ private:
+  template <typename Fill>
+  ArrayPtr send(unsigned width, const Fill& fill_rows) {
+    ArrayPtr array = stream_.recorder().allocate(buffer_bytes(width, host_.rows));
+    if (array->is_paged()) {
+      stream_.wait();  // For its page table.
+    }
+    const auto row_at = [&](std::uint64_t offset) {
+      return std::min(width == 0 ? offset * 8 : offset / width, host_.rows);
+    };
+    transfer_.upload(array, [&](std::uint64_t offset, std::uint64_t size, std::uint8_t* block) {
+      fill_rows(row_at(offset), row_at(offset + size), block);
+    });
+    return array;
+  }
+
+  const Column& host_;
+  Stream& stream_;
+  vulkan::Transfer& transfer_;
+};
+
+void download_bits(const ArrayPtr& bits,
+                   std::uint64_t rows,
+                   vulkan::Transfer& transfer,
+                   std::uint8_t* out) {
+  transfer.download(bits, [&](std::uint64_t offset, std::uint64_t size, const std::uint8_t* block) {
+    append_bits(block, 0, std::min(size * 8, rows - (offset * 8)), out, offset * 8);
+  });
+}
+
+}  // namespace
+
+Encoding choose_encoding(Type type, const Range& range, const Tuning& tuning) {
+  return tuning.narrow != 0 ? Encoding::narrowest(type, range) : Encoding::plain(type);
+}
+
+DeviceStorage storage_of(const Column& column, const Tuning& tuning) {
+  if (const auto* storage = column.stored_as<DeviceStorage>()) {
+    return *storage;
+  }
+  DeviceStorage described;
+  described.encoding = choose_encoding(column.type, column.statistics.range, tuning);
+  return described;
+}
+
+Column upload(const Column& host, Stream& stream, vulkan::Transfer& transfer) {
+  Uploader uploader(host, stream, transfer);
+  Column column = host;
+  auto storage = std::make_shared<DeviceStorage>();
+  if (host.statistics.may_have_nulls) {
+    storage->validity = uploader.send_validity();
+    column.statistics.may_have_nulls = storage->validity != nullptr;
+  }
+  if (has_range(host.type)) {
+    column.statistics.range = uploader.send_integers(*storage);
+  } else {
+    storage->encoding = Encoding::plain(host.type);
+    storage->values = uploader.send_plain();
+  }
+  column.storage = std::move(storage);
+  return column;
+}
+
+void download(const Column& column,
+              vulkan::Transfer& transfer,
+              std::uint8_t* values,
+              std::uint8_t* validity) {
+  const DeviceStorage& storage = *column.stored_as<DeviceStorage>();
+  if (validity != nullptr && storage.validity) {
+    download_bits(storage.validity, column.rows, transfer, validity);
+  } else if (validity != nullptr) {
+    append_bits(nullptr, 0, column.rows, validity, 0);
+  }
+  const unsigned width = storage.encoding.width;
+  if (values != nullptr && width == 0) {
+    download_bits(storage.values, column.rows, transfer, values);
+  } else if (values != nullptr) {
+    transfer.download(storage.values,
+                      [&](std::uint64_t offset, std::uint64_t size, const std::uint8_t* block) {
+                        decode_rows(column.type, storage.encoding, block, size / width,
+                                    values + (offset / width * byte_width(column.type)));
+                      });
+  }
+}
+
+}  // namespace vc::gpu

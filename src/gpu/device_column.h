@@ -1,0 +1,37 @@
+// Columns in device memory, and their way there and back.
+#pragma once
+
+#include <cstdint>
+
+#include "core/column.h"
+#include "core/encoding.h"
+#include "gpu/stream.h"
+
+namespace vc::gpu {
+
+struct DeviceStorage final : Storage {
+  [[nodiscard]] std::uint64_t bytes() const override {
+    return (values ? values->bytes : 0) + (validity ? validity->bytes : 0);
+  }
+
+  Encoding encoding;
+  vulkan::ArrayPtr values;
+  vulkan::ArrayPtr validity;  // Present exactly if the column may have nulls.
+};
+
+// How values with these bounds are stored.
+Encoding choose_encoding(Type type, const Range& range, const Tuning& tuning);
+
+// A column's storage. A column that is only being described gets the encoding it would have.
+DeviceStorage storage_of(const Column& column, const Tuning& tuning);
+
+// Measures a host column and narrows it while it is copied.
+Column upload(const Column& host, Stream& stream, vulkan::Transfer& transfer);
+
+// A null pointer skips that part.
+void download(const Column& column,
+              vulkan::Transfer& transfer,
+              std::uint8_t* values,
+              std::uint8_t* validity);
+
+}  // namespace vc::gpu

@@ -1,0 +1,93 @@
+#include "gpu/gpu_backend.h"
+
+#include "gpu/collect.h"
+#include "gpu/device_column.h"
+#include "gpu/reduce.h"
+#include "gpu/sort.h"
+
+namespace vc::gpu {
+namespace {
+
+class GpuSession final : public Session {
+ public:
+  GpuSession(Runtime& runtime, bool timed) : runtime_(runtime), stream_(runtime, timed) {}
+
+  Column make_resident(const Column& column) override {
+    return column.stored_as<DeviceStorage>() != nullptr
+               ? column
+               : upload(column, stream_, runtime_.transfer);
+  }
+
+  std::unique_ptr<CollectSink> open_collect(const Pipeline& pipeline,
+                                            std::span<const ValueId> outputs,
+                                            std::uint64_t capacity) override {
+    return gpu::open_collect(stream_, pipeline, outputs, capacity);
+  }
+
+  std::unique_ptr<ReduceSink> open_reduce(const Pipeline& pipeline,
+                                          std::span<const Accumulator> accumulators) override {
+    return gpu::open_reduce(stream_, pipeline, accumulators);
+  }
+
+  SortedColumns sort(const Column& keys,
+                     const std::optional<Column>& payload,
+                     bool descending) override {
+    return radix_sort(stream_, keys, payload, descending);
+  }
+
+  [[nodiscard]] std::string sort_strategy(const Column& keys) const override {
+    const unsigned passes = radix_passes(keys, stream_.tuning());
+    return fmt::format("radix sort, {} pass{} of 8 bits", passes, passes == 1 ? "" : "es");
+  }
+
+  double finish() override {
+    stream_.wait();
+    return stream_.recorder().take_seconds();
+  }
+
+ private:
+  Runtime& runtime_;
+  Stream stream_;
+};
+
+class GpuBackend final : public Backend {
+ public:
+  explicit GpuBackend(const Settings& settings) : runtime_(settings) {
+    const vulkan::PhysicalDevice& device = runtime_.device->physical();
+    info_ = {.device = device.name,
+             .driver = device.driver,
+             .features = device.features.to_string(),
+             .is_gpu = !device.is_software(),
+             .memory_limit = runtime_.memory->use().limit};
+  }
+
+  [[nodiscard]] const BackendInfo& info() const override { return info_; }
+  [[nodiscard]] const Tuning& tuning() const override { return runtime_.device->tuning(); }
+
+  [[nodiscard]] BackendUsage usage() const override {
+    const vulkan::MemoryUse memory = runtime_.memory->use();
+    return {.memory_in_use = memory.live,
+            .memory_pooled = memory.pooled,
+            .kernels_compiled = runtime_.kernels.compiled_count()};
+  }
+
+  std::unique_ptr<Session> begin(bool timed) override {
+    return std::make_unique<GpuSession>(runtime_, timed);
+  }
+
+  void read(const Column& column, std::uint8_t* values, std::uint8_t* validity) override {
+    download(column, runtime_.transfer, values, validity);
+  }
+
+ private:
+  Runtime runtime_;
+  BackendInfo info_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> open_backend(const Settings& settings) {
+  return std::make_unique<GpuBackend>(settings);
+}
+
+}  // namespace vc::gpu

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "gpu/launch.h"
+#include "gpu/runtime.h"
+
+namespace vc::gpu {
+
+// One query's sequence of commands. It waits only when it has to.
+class Stream {
+ public:
+  Stream(Runtime& runtime, bool timed);
+  ~Stream();
+  Stream(const Stream&) = delete;
+  Stream& operator=(const Stream&) = delete;
+
+  [[nodiscard]] const Tuning& tuning() const { return runtime_.device->tuning(); }
+  [[nodiscard]] const vulkan::PhysicalDevice& device() const { return runtime_.device->physical(); }
+  vulkan::Recorder& recorder() { return *recorder_; }
+
+  // Probes the device on first use.
+  ExactFloats exact_floats();
+
+  void dispatch(const Launch& launch, std::uint64_t groups);
+  [[nodiscard]] std::string source_of(const Launch& launch) const;
+
+  // Call before recording work on `rows` rows. Keeps each submission far below the two seconds
+  // after which some systems reset the GPU.
+  void pace(std::uint64_t rows);
+  // Call before an operation allocates. Waits if large earlier ones may be holding on to scratch.
+  void reclaim();
+  void wait();
+
+ private:
+  Runtime& runtime_;
+  std::unique_ptr<vulkan::Recorder> recorder_;
+  std::uint64_t pending_rows_ = 0;
+};
+
+}  // namespace vc::gpu

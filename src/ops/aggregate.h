@@ -1,0 +1,62 @@
+// Aggregates, lowered to a few kinds of accumulator that every back end implements.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ops/program.h"
+
+namespace vc {
+
+enum class Aggregate : std::uint8_t { Sum, Min, Max, Mean, Count, Len, First, Last, Any, All };
+
+std::string_view aggregate_name(Aggregate aggregate);
+// The result's type. Fails if the aggregate does not take that input.
+Type aggregate_type(Aggregate aggregate, Type input);
+
+// Each skips the rows that are not live, and all but First and Last skip nulls.
+enum class Accumulation : std::uint8_t {
+  CountTrue,   // `low` counts.
+  SumInteger,  // `high` and `low` are a 128-bit total in two's complement.
+  SumFloat,    // `low` is the bits of an f64 total.
+  Max,         // `low` is the largest u64.
+  First,       // `low` is the value's bits. `high` is 0 for no row, else odd if the value is valid.
+  Last,
+};
+
+struct Accumulator {
+  Accumulation kind;
+  ValueId input;
+  bool operator==(const Accumulator&) const = default;
+};
+
+// An accumulator's result. All zeros stand for no rows.
+struct State {
+  std::uint64_t low = 0;
+  std::uint64_t high = 0;
+};
+
+// How to get one aggregate's result from the states.
+struct AggregatePlan {
+  Aggregate aggregate;
+  Value input;
+  Type result;
+  std::size_t main = 0;   // Positions among the accumulators.
+  std::size_t count = 0;  // Of the valid values.
+};
+
+// Adds the accumulators that the aggregate needs and the list lacks: at most two.
+AggregatePlan lower_aggregate(Program& program,
+                              Aggregate aggregate,
+                              ValueId input,
+                              std::vector<Accumulator>& accumulators);
+
+// `name` is for the error of a sum that does not fit.
+Scalar finish_aggregate(const AggregatePlan& plan,
+                        std::span<const State> states,
+                        std::string_view name);
+
+}  // namespace vc

@@ -1,0 +1,116 @@
+// The seam between plans and devices. Below it each back end picks its own algorithms.
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/settings.h"
+#include "ops/aggregate.h"
+#include "ops/program.h"
+
+namespace vc {
+
+// Rows [begin, end) of the columns that a program loads, beside the columns that it fetches from.
+struct Batch {
+  std::span<const Column> inputs;
+  std::uint64_t begin = 0;
+  std::uint64_t end = 0;
+};
+
+// What happens to each row between the source and the sink. A back end evaluates a value only when
+// a filter or the sink first needs it, so columns are read only for rows that are still live.
+struct Pipeline {
+  const Program& program;
+  std::span<const ValueId> filters;  // In order. A row stays live where each is true.
+};
+
+// Thrown when a row fails a check. Of several such rows it is the first.
+struct CheckFailure : std::exception {
+  CheckFailure(std::uint32_t failed_check, std::uint64_t failed_row)
+      : check(failed_check), row(failed_row) {}
+  std::uint32_t check;
+  std::uint64_t row;
+};
+
+// Takes any number of batches in order, none empty, and then gives its result once. Every batch
+// but the last ends at a multiple of 32 rows.
+template <typename Result>
+class Sink {
+ public:
+  virtual ~Sink() = default;
+  virtual void consume(const Batch& batch) = 0;
+  virtual Result finish() = 0;
+  // The code that would run on this batch, for people. The columns need no storage.
+  [[nodiscard]] virtual std::string code(const Batch& batch) = 0;
+};
+
+using CollectSink = Sink<std::vector<Column>>;
+using ReduceSink = Sink<std::vector<State>>;
+
+// A pipeline has at most this many outputs, and twice as many accumulators.
+inline constexpr std::size_t kMaxPipelineOutputs = 16;
+
+struct SortedColumns {
+  Column keys;
+  std::optional<Column> payload;
+};
+
+// One query's use of a back end, by one thread. Work may be pending until finish() returns, but
+// what one call returns can be given to the next. Nothing that it returned is usable after it
+// threw.
+class Session {
+ public:
+  virtual ~Session() = default;
+
+  // The column where this back end computes on it, with measured statistics.
+  virtual Column make_resident(const Column& column) = 0;
+
+  // Keeps the live rows' `outputs`, in order. There will be at most `capacity` of them.
+  virtual std::unique_ptr<CollectSink> open_collect(const Pipeline& pipeline,
+                                                    std::span<const ValueId> outputs,
+                                                    std::uint64_t capacity) = 0;
+  virtual std::unique_ptr<ReduceSink> open_reduce(const Pipeline& pipeline,
+                                                  std::span<const Accumulator> accumulators) = 0;
+
+  // A stable sort. Neither column is a bitmap or has nulls.
+  virtual SortedColumns sort(const Column& keys,
+                             const std::optional<Column>& payload,
+                             bool descending) = 0;
+  [[nodiscard]] virtual std::string sort_strategy(const Column& keys) const = 0;
+
+  // Waits for all work. Returns the device's time since the last call, if the session is timed.
+  virtual double finish() = 0;
+};
+
+struct BackendInfo {
+  std::string device;
+  std::string driver;
+  std::string features;
+  bool is_gpu = false;  // False for a software driver.
+  std::uint64_t memory_limit = 0;
+};
+
+struct BackendUsage {
+  std::uint64_t memory_in_use = 0;
+  std::uint64_t memory_pooled = 0;
+  std::uint64_t kernels_compiled = 0;
+};
+
+// Safe to use from several threads.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+  [[nodiscard]] virtual const BackendInfo& info() const = 0;
+  [[nodiscard]] virtual BackendUsage usage() const = 0;
+  [[nodiscard]] virtual const Tuning& tuning() const = 0;
+  virtual std::unique_ptr<Session> begin(bool timed) = 0;
+  // Copies a resident column to the host in Arrow's layout. A null pointer skips that part.
+  virtual void read(const Column& column, std::uint8_t* values, std::uint8_t* validity) = 0;
+};
+
+}  // namespace vc

@@ -1,0 +1,168 @@
+#include "ops/program.h"
+
+#include <algorithm>
+
+namespace vc {
+
+ValueId Program::add(const Value& value) {
+  values_.push_back(value);
+  return static_cast<ValueId>(values_.size() - 1);
+}
+
+ValueId Program::add_shared(const Value& value) {
+  const auto [entry, is_new] =
+      shared_.try_emplace({value.op, value.function, value.type, value.operands, value.index,
+                           value.bits, value.range.min, value.range.max},
+                          static_cast<ValueId>(values_.size()));
+  return is_new ? add(value) : entry->second;
+}
+
+ValueId Program::load(std::uint32_t input, const Column& column) {
+  return add_shared({.op = Op::Load,
+                     .type = column.type,
+                     .nullable = column.statistics.may_have_nulls,
+                     .index = input,
+                     .range = column.statistics.range});
+}
+
+ValueId Program::fetch(std::uint32_t input, const Column& column, ValueId row) {
+  return add_shared({.op = Op::Fetch,
+                     .type = column.type,
+                     .nullable = column.statistics.may_have_nulls || values_[row].nullable,
+                     .arity = 1,
+                     .operands = {row},
+                     .index = input,
+                     .range = column.statistics.range});
+}
+
+ValueId Program::constant(const Scalar& scalar) {
+  return add({.type = scalar.type,
+              .nullable = !scalar.valid,
+              .bits = scalar.bits(),
+              .range = has_range(scalar.type) ? Range{.min = scalar.integer, .max = scalar.integer}
+                                              : full_range(scalar.type)});
+}
+
+ValueId Program::always_true() {
+  return add_shared({.type = Type::Bool, .bits = 1, .range = full_range(Type::Bool)});
+}
+
+ValueId Program::row_index(std::uint64_t first, std::uint64_t rows) {
+  return add_shared({.op = Op::RowIndex,
+                     .type = Type::Int64,
+                     .bits = -first,
+                     .range = {.min = 0, .max = std::max<Int128>(rows, 1) - 1}});
+}
+
+bool Program::is_nullable(Function function, std::span<const ValueId> arguments) const {
+  const auto nullable = [&](ValueId id) { return values_[id].nullable; };
+  switch (function) {
+    case Function::IsNull:
+    case Function::IsNotNull:
+      return false;
+    case Function::NullUnless:
+      return true;
+    case Function::FillNull:
+      return std::ranges::all_of(arguments, nullable);
+    case Function::IfElse:
+      return std::ranges::any_of(arguments.subspan(1), nullable);
+    default:
+      return std::ranges::any_of(arguments, nullable);
+  }
+}
+
+ValueId Program::call(Function function, Type result, std::initializer_list<ValueId> arguments) {
+  return call(function, result, std::span(arguments.begin(), arguments.size()));
+}
+
+ValueId Program::call(Function function, Type result, std::span<const ValueId> arguments) {
+  Value value{.op = Op::Call,
+              .function = function,
+              .type = result,
+              .nullable = is_nullable(function, arguments),
+              .arity = static_cast<std::uint8_t>(arguments.size()),
+              .range = full_range(result)};
+  std::array<Range, 3> ranges;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    value.operands.at(i) = arguments[i];
+    ranges.at(i) = values_[arguments[i]].range;
+  }
+  if (has_range(result) && info(function).bounds != nullptr) {
+    // A result that may wrap may be anything.
+    const Range bounds = info(function).bounds(std::span(ranges).first(arguments.size()));
+    value.range = value.range.contains(bounds) ? bounds : value.range;
+  }
+  return add_shared(value);
+}
+
+ValueId Program::convert(ValueId value, Type target) {
+  const Value source = values_[value];
+  if (source.type == target) {
+    return value;
+  }
+  if (source.type == Type::Null) {
+    return constant(Scalar::null(target));
+  }
+  const bool keeps_range =
+      has_range(target) && !is_float(source.type) && full_range(target).contains(source.range);
+  return add_shared({.op = Op::Convert,
+                     .type = target,
+                     .nullable = source.nullable,
+                     .arity = 1,
+                     .operands = {value},
+                     .range = keeps_range ? source.range : full_range(target)});
+}
+
+ValueId Program::in_set(ValueId key, std::vector<std::uint64_t> keys) {
+  std::ranges::sort(keys);
+  sets_.push_back(std::move(keys));
+  return add({.op = Op::InSet,
+              .type = Type::Bool,
+              .nullable = values_[key].nullable,
+              .arity = 1,
+              .operands = {key},
+              .index = static_cast<std::uint32_t>(sets_.size() - 1),
+              .range = full_range(Type::Bool)});
+}
+
+ValueId Program::check(ValueId value, ValueId failed, Check check) {
+  checks_.push_back(std::move(check));
+  return add({.op = Op::Check,
+              .type = values_[value].type,
+              .nullable = values_[value].nullable,
+              .arity = 2,
+              .operands = {value, failed},
+              .index = static_cast<std::uint32_t>(checks_.size() - 1),
+              .range = values_[value].range});
+}
+
+ValueId Program::bounded(ValueId value, const Range& range) {
+  const Value& source = values_[value];
+  return add_shared({.op = Op::Convert,
+                     .type = source.type,
+                     .nullable = source.nullable,
+                     .arity = 1,
+                     .operands = {value},
+                     .range = range});
+}
+
+void Program::schedule(ValueId root, std::vector<bool>& done, std::vector<ValueId>& order) const {
+  // No recursion, because a long chain of plans makes a deep graph.
+  std::vector<ValueId> pending{root};
+  while (!pending.empty()) {
+    const ValueId id = pending.back();
+    const auto arguments = values_[id].arguments();
+    const auto missing = std::ranges::find_if(arguments, [&](ValueId each) { return !done[each]; });
+    if (missing != arguments.end()) {
+      pending.push_back(*missing);
+      continue;
+    }
+    if (!done[id]) {
+      done[id] = true;
+      order.push_back(id);
+    }
+    pending.pop_back();
+  }
+}
+
+}  // namespace vc

@@ -1,0 +1,111 @@
+// The typed form of a pipeline's row code, which each back end compiles in its own way.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "core/column.h"
+#include "core/error.h"
+#include "core/scalar.h"
+#include "ops/function.h"
+
+namespace vc {
+
+using ValueId = std::uint32_t;
+
+enum class Op : std::uint8_t {
+  Load,      // Input column `index`, at this row.
+  Fetch,     // Input column `index`, at the row that the argument names.
+  Constant,  // `bits`, or a null if the value is nullable.
+  RowIndex,  // This row's position in the source, plus `bits`.
+  Call,      // `function` of the arguments.
+  Convert,   // The argument as another type, unchecked: integers wrap and floats truncate.
+  InSet,     // Whether the argument, a u64, is in sorted set `index`.
+  // The first argument. A live row for which the second is true stops being live, and fails
+  // check `index`.
+  Check,
+};
+
+// One value for each row. It is computed for every slot: what lies under a null, or in a row that
+// is no longer live, is arbitrary and must do no harm.
+struct Value {
+  Op op = Op::Constant;
+  Function function = Function::Add;
+  Type type = Type::Null;
+  bool nullable = false;
+  std::uint8_t arity = 0;
+  std::array<ValueId, 3> operands{};
+  std::uint32_t index = 0;
+  std::uint64_t bits = 0;
+  Range range{};  // Of the valid values in live rows.
+
+  [[nodiscard]] std::span<const ValueId> arguments() const { return {operands.data(), arity}; }
+  [[nodiscard]] Statistics statistics() const {
+    return {.range = range, .may_have_nulls = nullable};
+  }
+};
+
+// What to say when a check fails: `before`, the culprit's value in the failing row, and `after`.
+struct Check {
+  ErrorKind kind = ErrorKind::Internal;
+  ValueId culprit = 0;
+  std::string before;
+  std::string after;
+};
+
+// A graph of values in which arguments come first. Adding a value derives its nullability and
+// range, and reuses an equal one. The caller has already made the arguments' types agree.
+class Program {
+ public:
+  [[nodiscard]] const Value& operator[](ValueId id) const { return values_[id]; }
+  [[nodiscard]] std::size_t size() const { return values_.size(); }
+  [[nodiscard]] const std::vector<Check>& checks() const { return checks_; }
+  [[nodiscard]] const std::vector<std::uint64_t>& set(std::uint32_t index) const {
+    return sets_[index];
+  }
+
+  ValueId load(std::uint32_t input, const Column& column);
+  // `row` must be null or within the column in every live row.
+  ValueId fetch(std::uint32_t input, const Column& column, ValueId row);
+  // Equal constants stay apart, so that a kernel's shape does not depend on their values.
+  ValueId constant(const Scalar& scalar);
+  ValueId always_true();
+  // Counts from 0 at source row `first`, for `rows` rows.
+  ValueId row_index(std::uint64_t first, std::uint64_t rows);
+  ValueId call(Function function, Type result, std::initializer_list<ValueId> arguments);
+  ValueId call(Function function, Type result, std::span<const ValueId> arguments);
+  ValueId convert(ValueId value, Type target);
+  ValueId in_set(ValueId key, std::vector<std::uint64_t> keys);
+  ValueId check(ValueId value, ValueId failed, Check check);
+  // The same value, under bounds that the caller has proved.
+  ValueId bounded(ValueId value, const Range& range);
+
+  // Appends the values that `root` needs and `done` lacks, arguments first, and marks them done.
+  void schedule(ValueId root, std::vector<bool>& done, std::vector<ValueId>& order) const;
+
+ private:
+  using Identity = std::tuple<Op,
+                              Function,
+                              Type,
+                              std::array<ValueId, 3>,
+                              std::uint32_t,
+                              std::uint64_t,
+                              Int128,
+                              Int128>;
+
+  ValueId add(const Value& value);
+  ValueId add_shared(const Value& value);
+  [[nodiscard]] bool is_nullable(Function function, std::span<const ValueId> arguments) const;
+
+  std::vector<Value> values_;
+  std::vector<Check> checks_;
+  std::vector<std::vector<std::uint64_t>> sets_;
+  std::map<Identity, ValueId> shared_;
+};
+
+}  // namespace vc

@@ -1,0 +1,180 @@
+#include "plan/expr.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+namespace vc {
+namespace {
+
+// Expressions are walked recursively, and a shared subexpression once for each use.
+constexpr std::uint32_t kMaxDepth = 1000;
+constexpr std::uint32_t kMaxSize = 100'000;
+constexpr int kMaxDecimals = 308;
+
+std::string members_to_string(const std::vector<Scalar>& members) {
+  constexpr std::size_t kMostShown = 8;
+  std::vector<std::string> shown;
+  for (std::size_t i = 0; i < std::min(members.size(), kMostShown); ++i) {
+    shown.push_back(members[i].to_string());
+  }
+  return fmt::format("[{}{}]", fmt::join(shown, ", "), members.size() > kMostShown ? ", ..." : "");
+}
+
+}  // namespace
+
+ExprPtr make_expr(Expr expr) {
+  expr.depth = expr.size = 1;
+  expr.aggregate_depth = 0;
+  expr.varies_by_row = expr.kind == ExprKind::Column;
+  expr.can_fail = expr.strict;
+  for (const ExprPtr& argument : expr.arguments) {
+    expr.depth = std::max(expr.depth, argument->depth + 1);
+    expr.size += argument->size;
+    expr.aggregate_depth = std::max(expr.aggregate_depth, argument->aggregate_depth);
+    expr.varies_by_row = expr.varies_by_row || argument->varies_by_row;
+    expr.can_fail = expr.can_fail || argument->can_fail;
+  }
+  if (expr.kind == ExprKind::Aggregate) {
+    ++expr.aggregate_depth;
+    expr.varies_by_row = false;
+  }
+  if (expr.depth > kMaxDepth || expr.size > kMaxSize) {
+    fail(ErrorKind::Unsupported, "an expression may be at most {} deep and have {} nodes",
+         kMaxDepth, kMaxSize);
+  }
+  return std::make_shared<const Expr>(std::move(expr));
+}
+
+ExprPtr column_expr(std::string name) {
+  return make_expr({.kind = ExprKind::Column, .name = std::move(name)});
+}
+
+ExprPtr literal_expr(const Scalar& value) {
+  return make_expr({.kind = ExprKind::Literal, .literals = {value}});
+}
+
+ExprPtr call_expr(Function function, std::vector<ExprPtr> arguments) {
+  if (arguments.size() != info(function).arity) {
+    fail(ErrorKind::InvalidArgument, "{} takes {} arguments, not {}", info(function).name,
+         info(function).arity, arguments.size());
+  }
+  return make_expr(
+      {.kind = ExprKind::Call, .arguments = std::move(arguments), .function = function});
+}
+
+ExprPtr round_expr(ExprPtr input, int decimals, bool half_away_from_zero) {
+  if (decimals < 0 || decimals > kMaxDecimals) {
+    fail(ErrorKind::InvalidArgument, "round takes 0 to {} decimals, not {}", kMaxDecimals,
+         decimals);
+  }
+  return make_expr({.kind = ExprKind::Call,
+                    .arguments = {std::move(input)},
+                    .function = half_away_from_zero ? Function::RoundAway : Function::Round,
+                    .decimals = decimals});
+}
+
+ExprPtr cast_expr(ExprPtr input, Type target, bool strict) {
+  return make_expr({.kind = ExprKind::Cast,
+                    .arguments = {std::move(input)},
+                    .target = target,
+                    .strict = strict});
+}
+
+ExprPtr is_in_expr(ExprPtr input, std::vector<Scalar> members) {
+  return make_expr(
+      {.kind = ExprKind::IsIn, .arguments = {std::move(input)}, .literals = std::move(members)});
+}
+
+ExprPtr is_between_expr(const ExprPtr& input,
+                        ExprPtr lower,
+                        ExprPtr upper,
+                        bool includes_lower,
+                        bool includes_upper) {
+  const Function above = includes_lower ? Function::GreaterEqual : Function::Greater;
+  const Function below = includes_upper ? Function::LessEqual : Function::Less;
+  return call_expr(Function::And, {call_expr(above, {input, std::move(lower)}),
+                                   call_expr(below, {input, std::move(upper)})});
+}
+
+ExprPtr aggregate_expr(Aggregate aggregate, ExprPtr input) {
+  Expr expr{.kind = ExprKind::Aggregate, .aggregate = aggregate};
+  if (input) {
+    expr.arguments.push_back(std::move(input));
+  } else if (aggregate != Aggregate::Len) {
+    fail(ErrorKind::InvalidArgument, "{} needs an input", aggregate_name(aggregate));
+  }
+  return make_expr(std::move(expr));
+}
+
+ExprPtr alias_expr(ExprPtr input, std::string name) {
+  return make_expr(
+      {.kind = ExprKind::Alias, .arguments = {std::move(input)}, .name = std::move(name)});
+}
+
+const Expr& without_alias(const Expr& expr) {
+  return expr.kind == ExprKind::Alias ? without_alias(*expr.arguments[0]) : expr;
+}
+
+std::string output_name(const Expr& expr) {
+  if (expr.kind == ExprKind::Column || expr.kind == ExprKind::Alias) {
+    return expr.name;
+  }
+  if (expr.arguments.empty()) {
+    return expr.kind == ExprKind::Literal ? "literal" : "len";
+  }
+  const bool is_choice = expr.kind == ExprKind::Call && expr.function == Function::IfElse;
+  return output_name(*expr.arguments[is_choice ? 1 : 0]);
+}
+
+std::string to_string(const Expr& expr) {
+  std::vector<std::string> parts(expr.arguments.size());
+  std::ranges::transform(expr.arguments, parts.begin(),
+                         [](const ExprPtr& argument) { return to_string(*argument); });
+  switch (expr.kind) {
+    case ExprKind::Column:
+      return expr.name;
+    case ExprKind::Literal:
+      return expr.literals[0].to_string();
+    case ExprKind::Cast:
+      return fmt::format("{}({}, {})", expr.strict ? "cast" : "try_cast", parts[0], expr.target);
+    case ExprKind::IsIn:
+      return fmt::format("is_in({}, {})", parts[0], members_to_string(expr.literals));
+    case ExprKind::Aggregate:
+      return fmt::format("{}({})", aggregate_name(expr.aggregate), fmt::join(parts, ""));
+    case ExprKind::Alias:
+      return fmt::format("{} as {}", parts[0], expr.name);
+    case ExprKind::Call:
+      break;
+  }
+  const FunctionInfo& function = info(expr.function);
+  if (expr.decimals != 0) {
+    parts.push_back(std::to_string(expr.decimals));
+  }
+  return function.symbol.empty() ? fmt::format("{}({})", function.name, fmt::join(parts, ", "))
+                                 : fmt::format("({} {} {})", parts[0], function.symbol, parts[1]);
+}
+
+void visit_nodes(const Expr& expr, const std::function<void(const Expr&)>& visit) {
+  for (const ExprPtr& argument : expr.arguments) {
+    visit_nodes(*argument, visit);
+  }
+  visit(expr);
+}
+
+std::vector<ExprPtr> conjuncts(const ExprPtr& predicate) {
+  std::vector<ExprPtr> found;
+  std::vector<ExprPtr> pending{predicate};
+  while (!pending.empty()) {
+    const ExprPtr next = std::move(pending.back());
+    pending.pop_back();
+    if (next->kind == ExprKind::Call && next->function == Function::And) {
+      pending.insert(pending.end(), next->arguments.rbegin(), next->arguments.rend());
+    } else {
+      found.push_back(next);
+    }
+  }
+  return found;
+}
+
+}  // namespace vc

@@ -1,0 +1,68 @@
+// Expressions as the user wrote them. They get their types when they meet a schema: see lower.h.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/scalar.h"
+#include "ops/aggregate.h"
+#include "ops/function.h"
+
+namespace vc {
+
+struct Expr;
+using ExprPtr = std::shared_ptr<const Expr>;
+
+enum class ExprKind : std::uint8_t { Column, Literal, Call, Cast, IsIn, Aggregate, Alias };
+
+struct Expr {
+  ExprKind kind = ExprKind::Literal;
+  std::vector<ExprPtr> arguments{};
+  std::string name{};              // Column, Alias.
+  std::vector<Scalar> literals{};  // Literal: its value. IsIn: the members.
+  Function function{};             // Call.
+  int decimals = 0;                // A call that rounds.
+  Aggregate aggregate{};
+  Type target{};  // Cast.
+  bool strict = false;
+
+  // Derived from the whole tree by make_expr().
+  std::uint32_t depth = 1;
+  std::uint32_t size = 1;
+  std::uint32_t aggregate_depth = 0;  // How deeply aggregates nest in it.
+  bool varies_by_row = false;         // Whether it reads a column outside any aggregate.
+  bool can_fail = false;
+};
+
+// Fills in the derived members, and refuses an expression past the limits.
+ExprPtr make_expr(Expr expr);
+
+ExprPtr column_expr(std::string name);
+ExprPtr literal_expr(const Scalar& value);
+ExprPtr call_expr(Function function, std::vector<ExprPtr> arguments);
+ExprPtr round_expr(ExprPtr input, int decimals, bool half_away_from_zero);
+ExprPtr cast_expr(ExprPtr input, Type target, bool strict);
+ExprPtr is_in_expr(ExprPtr input, std::vector<Scalar> members);
+ExprPtr is_between_expr(const ExprPtr& input,
+                        ExprPtr lower,
+                        ExprPtr upper,
+                        bool includes_lower,
+                        bool includes_upper);
+// Len takes no input.
+ExprPtr aggregate_expr(Aggregate aggregate, ExprPtr input);
+ExprPtr alias_expr(ExprPtr input, std::string name);
+
+const Expr& without_alias(const Expr& expr);
+// Its alias, else the name of its leftmost column, as in Polars.
+std::string output_name(const Expr& expr);
+std::string to_string(const Expr& expr);
+
+// Visits every node, arguments first.
+void visit_nodes(const Expr& expr, const std::function<void(const Expr&)>& visit);
+// The operands of nested ands, from left to right.
+std::vector<ExprPtr> conjuncts(const ExprPtr& predicate);
+
+}  // namespace vc

@@ -1,0 +1,37 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_executable(vc_tests ${sources})
+target_include_directories(vc_tests PRIVATE .)
+target_link_libraries(vc_tests PRIVATE vulkan_columnar vc_options GTest::gtest_main)
+
+# A message during teardown fails no call, so the output is searched too.
+set(properties FAIL_REGULAR_EXPRESSION "Vulkan validation" TIMEOUT 900)
+# Drivers stay loaded, so that the leak checker can name them and see what they still hold.
+set(leak_checking
+  ENVIRONMENT LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks_of_others.txt
+  ENVIRONMENT_MODIFICATION VK_LOADER_DISABLE_DYNAMIC_LIBRARY_UNLOADING=set:1)
+
+include(GoogleTest)
+gtest_discover_tests(vc_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
+  PROPERTIES ${properties} ${leak_checking})
+
+add_test(NAME example.c COMMAND first_query)
+set_tests_properties(example.c PROPERTIES ${properties} ${leak_checking})
+
+if(VC_BUILD_PYTHON)
+  set(environment PYTHONPATH=${PROJECT_BINARY_DIR}/python VC_LIBRARY=$<TARGET_FILE:vulkan_columnar>)
+  if(CMAKE_BUILD_TYPE STREQUAL Debug AND LINUX)
+    # ASan must be the interpreter's first library, and needs the C++ runtime to intercept throws.
+    foreach(library libasan.so libstdc++.so)
+      execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=${library}
+        OUTPUT_VARIABLE path OUTPUT_STRIP_TRAILING_WHITESPACE)
+      string(APPEND preload "${path}:")
+    endforeach()
+    list(APPEND environment LD_PRELOAD=${preload} ASAN_OPTIONS=detect_leaks=0)
+  endif()
+  file(GLOB modules CONFIGURE_DEPENDS python/test_*.py)
+  foreach(module IN LISTS modules)
+    cmake_path(GET module STEM name)
+    add_test(NAME python.${name} COMMAND Python::Interpreter -m pytest -q -s -rs ${module})
+    set_tests_properties(python.${name} PROPERTIES ${properties} ENVIRONMENT "${environment}")
+  endforeach()
+endif()

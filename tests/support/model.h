@@ -1,0 +1,142 @@
+// Data and queries as plain values, which both the reference and the library can run.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "vulkan_columnar/vulkan_columnar.h"
+
+namespace test {
+
+__extension__ using Int128 = __int128;
+
+struct Cell {
+  bool valid = false;
+  Int128 integer = 0;    // Integers, dates and booleans. Under a null, garbage to be uploaded.
+  double real = 0;       // Floats.
+  double tolerance = 0;  // Only a float sum has any, because its order is free.
+};
+
+inline Cell integer_cell(Int128 value) {
+  return {.valid = true, .integer = value};
+}
+inline Cell real_cell(double value) {
+  return {.valid = true, .real = value};
+}
+
+struct Data {
+  std::string name;
+  VcType type = VC_NULL;
+  std::vector<Cell> cells;
+};
+using Frame = std::vector<Data>;
+
+struct Literal {
+  VcType type = VC_NULL;
+  Cell cell;
+};
+
+struct Expr {
+  // "column", "literal", "cast", "is_in", "is_between", "aggregate", or a function's name.
+  std::string op;
+  std::vector<Expr> arguments{};
+  std::string column{};
+  std::vector<Literal> literals{};
+  int option = 0;  // The target type, the decimals, the closed ends or the aggregate.
+  bool strict = false;
+};
+
+inline Expr col(std::string name) {
+  return {.op = "column", .column = std::move(name)};
+}
+inline Expr lit(Literal value) {
+  return {.op = "literal", .literals = {value}};
+}
+inline Expr call(std::string function, std::vector<Expr> arguments, int option = 0) {
+  return {.op = std::move(function), .arguments = std::move(arguments), .option = option};
+}
+inline Expr cast(Expr input, VcType type, bool strict = false) {
+  return {.op = "cast", .arguments = {std::move(input)}, .option = type, .strict = strict};
+}
+inline Expr aggregate(VcAggregate kind, Expr input) {
+  return call("aggregate", {std::move(input)}, kind);
+}
+
+// Output i of a Select is named "c<i>". A select of aggregates gives one row.
+struct Select {
+  std::vector<Expr> exprs;
+};
+struct WithColumn {
+  std::string name;
+  Expr expr;
+};
+struct Filter {
+  Expr predicate;
+};
+struct Slice {
+  std::int64_t offset;
+  std::uint64_t length;
+};
+struct RowIndex {
+  std::string name;
+};
+struct Gather {
+  Data indices;
+};
+struct Sort {
+  std::vector<Expr> keys;
+  std::vector<VcOrder> orders;
+};
+using Step = std::variant<Select, WithColumn, Filter, Slice, RowIndex, Gather, Sort>;
+using Query = std::vector<Step>;
+
+// Thrown by the reference and by the library's wrapper alike.
+struct Refusal : std::runtime_error {
+  explicit Refusal(VcStatus code, const std::string& message = "refused by the reference")
+      : std::runtime_error(message), status(code) {}
+  VcStatus status;
+};
+
+inline const std::vector<VcType> kNumericTypes = {VC_INT8,    VC_INT16,  VC_INT32,  VC_INT64,
+                                                  VC_UINT8,   VC_UINT16, VC_UINT32, VC_UINT64,
+                                                  VC_FLOAT32, VC_FLOAT64};
+inline const std::vector<VcType> kAllTypes = {
+    VC_NULL,   VC_BOOL,   VC_INT8,   VC_INT16,   VC_INT32,   VC_INT64, VC_UINT8,
+    VC_UINT16, VC_UINT32, VC_UINT64, VC_FLOAT32, VC_FLOAT64, VC_DATE32};
+
+inline bool is_float(VcType type) {
+  return type == VC_FLOAT32 || type == VC_FLOAT64;
+}
+inline bool is_unsigned(VcType type) {
+  return type >= VC_UINT8 && type <= VC_UINT64;
+}
+inline bool is_integer(VcType type) {
+  return type >= VC_INT8 && type <= VC_UINT64;
+}
+inline bool is_numeric(VcType type) {
+  return is_integer(type) || is_float(type);
+}
+inline int bits_of(VcType type) {
+  if (is_integer(type)) {
+    return 8 << ((type - VC_INT8) % 4);
+  }
+  if (type == VC_FLOAT64) {
+    return 64;
+  }
+  return type <= VC_BOOL ? 1 : 32;
+}
+inline Int128 lowest(VcType type) {
+  return is_unsigned(type) || type <= VC_BOOL ? 0 : -(Int128{1} << (bits_of(type) - 1));
+}
+inline Int128 highest(VcType type) {
+  return lowest(type) + (Int128{1} << bits_of(type)) - 1;
+}
+inline Int128 wrap(Int128 value, VcType type) {
+  return ((value - lowest(type)) & (highest(type) - lowest(type))) + lowest(type);
+}
+
+}  // namespace test

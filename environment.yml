@@ -30,6 +30,7 @@ dependencies:
   - pytest
   # Linters and packaging
   - auditwheel
+  - clang-22
   - clang-format=22
   - clang-tools=22
   - mypy

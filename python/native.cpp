@@ -77,9 +77,13 @@ std::string take_string(Function function, Args... args) {
 
 // Arrow's PyCapsule protocol: the capsule owns a struct, and releases it unless it was moved away.
 template <typename Struct>
-constexpr const char* kCapsuleName = std::is_same_v<Struct, ArrowSchema>  ? "arrow_schema"
-                                     : std::is_same_v<Struct, ArrowArray> ? "arrow_array"
-                                                                          : "arrow_array_stream";
+constexpr const char* kCapsuleName = nullptr;
+template <>
+constexpr const char* kCapsuleName<ArrowSchema> = "arrow_schema";
+template <>
+constexpr const char* kCapsuleName<ArrowArray> = "arrow_array";
+template <>
+constexpr const char* kCapsuleName<ArrowArrayStream> = "arrow_array_stream";
 
 template <typename Struct>
 nb::capsule new_capsule() {
@@ -361,6 +365,8 @@ void translate_failure(const std::exception_ptr& exception, void* /*payload*/) {
 }  // namespace
 
 NB_MODULE(_native, module) {
+  // A table may still be alive at exit, and that is no fault of its owner's.
+  nb::set_leak_warnings(false);
   nb::register_exception_translator(translate_failure);
   module.def("version", vc_version);
   module.def("type_name", vc_type_name);

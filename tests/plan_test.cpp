@@ -217,8 +217,8 @@ TEST_P(Plans, RandomQueries) {
   const char* chosen = std::getenv("VC_TEST_SEEDS");
   const int seeds = chosen != nullptr ? std::stoi(chosen) : 20;
   for (int seed = 0; seed < seeds; ++seed) {
-    Generator each((seed * 16) + std::string_view(GetParam().name).size());
-    const std::size_t rows = each.pick<std::size_t>({1, 70, 1000, 1000, 5000, 35'000});
+    Generator each((std::uint64_t{16} * seed) + std::string_view(GetParam().name).size());
+    const auto rows = each.pick<std::size_t>({1, 70, 1000, 1000, 5000, 35'000});
     Frame frame;
     for (const char* name : {"a", "b", "c"}) {
       frame.push_back(each.column(name, each.pick(frame.empty() ? kNumericTypes : kAllTypes), rows,

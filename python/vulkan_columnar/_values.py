@@ -4,7 +4,7 @@ import datetime
 import itertools
 import struct
 from collections.abc import Sequence
-from typing import Literal, Protocol, SupportsFloat, SupportsIndex
+from typing import Literal, Protocol, SupportsIndex
 
 from . import _native
 from ._errors import InvalidArgumentError, TypeMismatchError, UnsupportedError, ValueOverflowError
@@ -65,8 +65,10 @@ def to_scalar(value: object) -> _native.Scalar:
     # pyarrow's and NumPy's scalars.
     if hasattr(value, "as_py"):
         value = value.as_py()
-    elif isinstance(value, SupportsFloat) and getattr(value, "shape", None) == ():
-        value = value.tolist()  # type: ignore[attr-defined]
+    elif hasattr(value, "dtype") and getattr(value, "shape", None) == ():
+        # NumPy would give a time in nanoseconds as a bare integer.
+        if str(value.dtype) == "datetime64[D]" or "[" not in str(value.dtype):
+            value = value.tolist()  # type: ignore[attr-defined]
     match value:
         case None:
             return _native.Scalar.null()

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 namespace vc::capi {
 namespace {
@@ -40,7 +41,7 @@ VcStatus status_of_current_exception() noexcept {
 }
 
 std::size_t choice(std::int64_t value, std::size_t count, std::string_view what) {
-  if (value < 0 || static_cast<std::size_t>(value) >= count) {
+  if (value < 0 || std::cmp_greater_equal(value, count)) {
     fail(ErrorKind::InvalidArgument, "{} is not a valid {}", value, what);
   }
   return static_cast<std::size_t>(value);

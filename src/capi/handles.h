@@ -18,7 +18,7 @@ struct Engine {
 
   Table run(const PlanPtr& plan);
   // Makes every column resident.
-  Table upload(Table table) const;
+  [[nodiscard]] Table upload(Table table) const;
 };
 using EnginePtr = std::shared_ptr<Engine>;
 

@@ -35,7 +35,7 @@ struct Knob {
 };
 
 constexpr std::array<Knob, 8> kKnobs = {{
-    {"page_bytes", &Tuning::page_bytes, 256, 1U << 30},
+    {"page_bytes", &Tuning::page_bytes, 1024, 1U << 30},
     {"shared_bytes", &Tuning::shared_bytes, 16 << 10, 32 << 10},
     {"push_bytes", &Tuning::push_bytes, 128, 256},
     {"batch_rows", &Tuning::batch_rows, 32, 1U << 29},

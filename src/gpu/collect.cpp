@@ -129,7 +129,7 @@ class Collect final : public CollectSink {
   [[nodiscard]] TilingLimits tiling_limits(bool compacts) const {
     const auto outputs = static_cast<unsigned>(columns_.size());
     if (!compacts) {
-      return {.widest_store = widest_, .most_packs = 1, .most_rows = 32, .extra_cost = outputs};
+      return {.widest_store = widest_, .extra_cost = outputs};
     }
     const std::uint64_t room = stream_.tuning().shared_bytes - kOtherSharedBytes;
     const std::uint64_t rows =

@@ -11,7 +11,7 @@ namespace {
 using vulkan::ArrayPtr;
 
 // Enough to fill the largest GPUs a few times over, and few enough to merge in microseconds.
-#define kPreferredGroups std::uint64_t{2048}
+constexpr std::uint64_t kPreferredGroups = 2048;
 
 enum class Merge : std::uint8_t { Sum, FloatSum, Max };
 

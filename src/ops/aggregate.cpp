@@ -125,7 +125,7 @@ Scalar finish_aggregate(const AggregatePlan& plan,
     case Aggregate::Any:
       return Scalar::of_bool(total != 0);
     case Aggregate::All:
-      return Scalar::of_bool(total == count);
+      return Scalar::of_bool(total == Int128{count});
     case Aggregate::Mean:
       return Scalar::of_real(plan.result, real_total / static_cast<double>(count));
     case Aggregate::Sum:

@@ -77,7 +77,7 @@ Scalar value_of_rank(Type type, const Statistics& statistics, bool descending, s
 
 std::vector<ValueId> lower_sort_words(Program& program, std::span<const SortKey> keys) {
   const auto bits_of = [&](ValueId id) {
-    return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(program[id].range.max)));
+    return std::bit_width(static_cast<std::uint64_t>(program[id].range.max));
   };
   std::vector<ValueId> words;
   for (const SortKey& key : keys) {

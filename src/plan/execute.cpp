@@ -107,7 +107,7 @@ class Executor {
       flow.scope[names[i]] = values[i];
       if (exprs[i]->kind != ExprKind::Column) {
         flow.note("let", [&] {
-          return fmt::format("{} = {}", names[i], to_string(without_alias(*exprs[i])));
+          return fmt::format("{} = {}", names[i], to_string(without_alias(exprs[i])));
         });
       }
     }
@@ -180,9 +180,9 @@ class Executor {
   Flow open_node(const Sort& node, const Plan& plan, const Names& needed) {
     Flow flow = open(*plan.input, with_columns_of(needed, node.keys));
     const std::vector<ValueId> values = flow.lower(node.keys);
-    std::vector<SortKey> keys;
+    std::vector<SortKey> keys(values.size());
     for (std::size_t i = 0; i < values.size(); ++i) {
-      keys.push_back({.value = values[i], .order = node.orders[i]});
+      keys[i] = {.value = values[i], .order = node.orders[i]};
     }
     std::erase_if(flow.scope, [&](const auto& entry) { return !needed.contains(entry.first); });
     return sort_flow(driver_, explanation_, std::move(flow), keys);

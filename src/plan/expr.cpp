@@ -112,8 +112,8 @@ ExprPtr alias_expr(ExprPtr input, std::string name) {
       {.kind = ExprKind::Alias, .arguments = {std::move(input)}, .name = std::move(name)});
 }
 
-const Expr& without_alias(const Expr& expr) {
-  return expr.kind == ExprKind::Alias ? without_alias(*expr.arguments[0]) : expr;
+const Expr& without_alias(const ExprPtr& expr) {
+  return expr->kind == ExprKind::Alias ? without_alias(expr->arguments[0]) : *expr;
 }
 
 std::string output_name(const Expr& expr) {

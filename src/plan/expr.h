@@ -55,7 +55,7 @@ ExprPtr is_between_expr(const ExprPtr& input,
 ExprPtr aggregate_expr(Aggregate aggregate, ExprPtr input);
 ExprPtr alias_expr(ExprPtr input, std::string name);
 
-const Expr& without_alias(const Expr& expr);
+const Expr& without_alias(const ExprPtr& expr);
 // Its alias, else the name of its leftmost column, as in Polars.
 std::string output_name(const Expr& expr);
 std::string to_string(const Expr& expr);

@@ -27,7 +27,7 @@ Schema projected_schema(const Schema& input, const std::vector<ExprPtr>& exprs) 
   const std::vector<Type> types = infer_types(input, exprs);
   Schema schema{.fields = {}, .metadata = input.metadata};
   for (std::size_t i = 0; i < exprs.size(); ++i) {
-    const Expr& expr = without_alias(*exprs[i]);
+    const Expr& expr = without_alias(exprs[i]);
     schema.fields.push_back(expr.kind == ExprKind::Column ? input.field(expr.name)
                                                           : Field{.name = "", .type = types[i]});
     schema.fields.back().name = output_name(*exprs[i]);

@@ -22,7 +22,7 @@ bool has_aggregates(std::span<const ExprPtr> exprs) {
 ExprPtr before_projection(const ExprPtr& expr, const Plan& projection) {
   if (expr->kind == ExprKind::Column) {
     const Expr& source = without_alias(
-        *std::get<Project>(projection.node).exprs[projection.schema.index_of(expr->name)]);
+        std::get<Project>(projection.node).exprs[projection.schema.index_of(expr->name)]);
     return source.kind == ExprKind::Column ? column_expr(source.name) : nullptr;
   }
   Expr copy = *expr;
@@ -75,7 +75,7 @@ PlanPtr push_filter(const PlanPtr& plan, const Filter& filter) {
 }
 
 // The input column that an expression gives unchanged or in the same order, else null.
-const Expr* order_source(const Expr& aliased, const Schema& input) {
+const Expr* order_source(const ExprPtr& aliased, const Schema& input) {
   const Expr& expr = without_alias(aliased);
   const Expr& source = expr.kind == ExprKind::Cast ? *expr.arguments[0] : expr;
   const bool keeps_order =
@@ -89,7 +89,7 @@ PlanPtr sort_before_casts(const PlanPtr& plan, Sort sort) {
   const Plan& projection = *plan->input;
   const auto* project = std::get_if<Project>(&projection.node);
   if (project == nullptr || !std::ranges::all_of(project->exprs, [&](const ExprPtr& expr) {
-        return order_source(*expr, projection.input->schema) != nullptr;
+        return order_source(expr, projection.input->schema) != nullptr;
       })) {
     return plan;
   }
@@ -97,7 +97,7 @@ PlanPtr sort_before_casts(const PlanPtr& plan, Sort sort) {
     if (key->kind != ExprKind::Column) {
       return plan;
     }
-    const Expr& projected = *project->exprs[projection.schema.index_of(key->name)];
+    const ExprPtr& projected = project->exprs[projection.schema.index_of(key->name)];
     key = column_expr(order_source(projected, projection.input->schema)->name);
   }
   return rebuilt(projection.node, rebuilt(sort, projection.input, projection.input->schema),

@@ -7,8 +7,8 @@
 
 namespace vc {
 
-// Runs `input` and sorts its rows. The new flow has input's scope, which must hold only the columns
+// Runs `flow` and sorts its rows. The new flow has the same scope, which must hold only the columns
 // that are still needed. It reads most of them through the permutation, when they are first used.
-Flow sort_flow(Driver& driver, Explanation& explanation, Flow input, std::span<const SortKey> keys);
+Flow sort_flow(Driver& driver, Explanation& explanation, Flow flow, std::span<const SortKey> keys);
 
 }  // namespace vc

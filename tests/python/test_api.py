@@ -113,6 +113,7 @@ def test_dates(ctx):
         (vc.TypeMismatchError, "int64 and bool", lambda t: t.select(col("a") + col("p"))),
         (vc.TypeMismatchError, "not str", lambda t: col("a") + "b"),
         (vc.TypeMismatchError, "not datetime", lambda t: vc.lit(datetime.datetime.min)),
+        (vc.TypeMismatchError, "not datetime64", lambda t: vc.lit(np.datetime64(1, "ns"))),
         (vc.TypeMismatchError, "truth value", lambda t: 0 < col("a") < 5),
         (vc.TypeMismatchError, "not Column", lambda t: t.select(t["a"])),
         (vc.TypeMismatchError, "not int", lambda t: col(1)),

@@ -289,6 +289,37 @@ Cell evaluate_function(const Expr& expr, VcType type, const Cell& a, const Cell&
                                       : real_arithmetic(expr, a.real, b.real));
 }
 
+std::vector<Cell> evaluate_as(const Expr& expr,
+                              VcType type,
+                              const Frame& frame,
+                              const std::vector<bool>& wanted) {
+  std::vector<Cell> cells = evaluate(expr, frame, wanted);
+  const VcType own = type_of(expr, frame);
+  std::ranges::transform(cells, cells.begin(),
+                         [&](const Cell& cell) { return widen(cell, own, type); });
+  return cells;
+}
+
+std::vector<Cell> evaluate_choice(const Expr& expr,
+                                  VcType type,
+                                  const Frame& frame,
+                                  const std::vector<bool>& wanted) {
+  const std::vector<Cell> condition = evaluate(expr.arguments[0], frame, wanted);
+  std::vector<Cell> cells(wanted.size());
+  for (const bool branch : {true, false}) {
+    std::vector<bool> taken(wanted.size());
+    for (std::size_t row = 0; row < taken.size(); ++row) {
+      taken[row] = wanted[row] && (condition[row].valid && condition[row].integer != 0) == branch;
+    }
+    const std::vector<Cell> values =
+        evaluate_as(expr.arguments[branch ? 1 : 2], type, frame, taken);
+    for (std::size_t row = 0; row < taken.size(); ++row) {
+      cells[row] = taken[row] ? values[row] : cells[row];
+    }
+  }
+  return cells;
+}
+
 }  // namespace
 
 VcType type_of(const Expr& expr, const Frame& frame) {
@@ -330,31 +361,13 @@ std::vector<Cell> evaluate(const Expr& expr, const Frame& frame, const std::vect
         cells, expr.op == "literal" ? expr.literals[0].cell : evaluate_aggregate(expr, frame));
     return cells;
   }
-  const auto operand = [&](const Expr& argument, VcType type, const std::vector<bool>& rows) {
-    std::vector<Cell> values = evaluate(argument, frame, rows);
-    const VcType own = type_of(argument, frame);
-    std::ranges::transform(values, values.begin(),
-                           [&](const Cell& cell) { return widen(cell, own, type); });
-    return values;
-  };
   const VcType type = operand_type(expr, frame);
   if (expr.op == "if_else") {
-    const std::vector<Cell> condition = evaluate(expr.arguments[0], frame, wanted);
-    for (const bool branch : {true, false}) {
-      std::vector<bool> taken(wanted.size());
-      for (std::size_t row = 0; row < taken.size(); ++row) {
-        taken[row] = wanted[row] && (condition[row].valid && condition[row].integer != 0) == branch;
-      }
-      const std::vector<Cell> values = operand(expr.arguments[branch ? 1 : 2], type, taken);
-      for (std::size_t row = 0; row < taken.size(); ++row) {
-        cells[row] = taken[row] ? values[row] : cells[row];
-      }
-    }
-    return cells;
+    return evaluate_choice(expr, type, frame, wanted);
   }
-  const std::vector<Cell> a = operand(expr.arguments[0], type, wanted);
+  const std::vector<Cell> a = evaluate_as(expr.arguments[0], type, frame, wanted);
   const std::vector<Cell> b =
-      expr.arguments.size() == 1 ? a : operand(expr.arguments[1], type, wanted);
+      expr.arguments.size() == 1 ? a : evaluate_as(expr.arguments[1], type, frame, wanted);
   for (std::size_t row = 0; row < cells.size(); ++row) {
     const std::optional<Cell> cell = expr.op == "cast"
                                          ? checked_cast(a[row], type, expr.option)

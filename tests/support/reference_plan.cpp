@@ -113,7 +113,7 @@ Frame apply(const Frame& frame, const Slice& step) {
   const Int128 first = step.offset + (step.offset < 0 ? Int128{rows_of(frame)} : 0);
   Rows rows;
   for (std::size_t row = 0; row < rows_of(frame); ++row) {
-    if (first <= row && row < first + step.length) {
+    if (first <= Int128{row} && Int128{row} < first + step.length) {
       rows.emplace_back(row);
     }
   }
@@ -132,7 +132,7 @@ Frame apply(Frame frame, const RowIndex& step) {
 Frame apply(const Frame& frame, const Gather& step) {
   Rows rows;
   for (const Cell& index : step.indices.cells) {
-    if (index.valid && (index.integer < 0 || index.integer >= rows_of(frame))) {
+    if (index.valid && (index.integer < 0 || index.integer >= Int128{rows_of(frame)})) {
       throw Refusal(VC_ERROR_INDEX_OUT_OF_RANGE);
     }
     rows.push_back(index.valid ? std::optional(static_cast<std::size_t>(index.integer))

@@ -71,11 +71,11 @@ void store(Array array, uint64_t index, uint bytes, uvec4 element) {
 }
 
 uint64_t load_u64(Array array, uint64_t index) {
-  return packUint2x32(load(array, index, 8).xy);
+  return packUint2x32(At64(locate(array, index * 8ul)).value);
 }
 
 void store_u64(Array array, uint64_t index, uint64_t word) {
-  store(array, index, 8, uvec4(unpackUint2x32(word), 0, 0));
+  At64(locate(array, index * 8ul)).value = unpackUint2x32(word);
 }
 
 // A 32-bit element as a variable, for atomic operations.

@@ -11,7 +11,7 @@ namespace {
 using vulkan::ArrayPtr;
 
 // Enough to fill the largest GPUs a few times over, and few enough to merge in microseconds.
-constexpr std::uint64_t kPreferredGroups = 2048;
+constexpr std::uint64_t kPreferredGroups = 4096;
 
 enum class Merge : std::uint8_t { Sum, FloatSum, Max };
 

@@ -95,13 +95,14 @@ class Bench:
         connection.from_arrow(pa.table(columns)).create("t")
 
         def work() -> list:
-            relations = map(connection.sql, statements)
-            return [None if each is None else each.to_arrow_table() for each in relations]
+            return [connection.sql(each).to_arrow_table() for each in statements]
 
         def answer(results: list) -> list:
-            return _answer(
-                tuple(connection.table("r").to_arrow_table() if r is None else r for r in results)
+            tables = (
+                connection.table("r").to_arrow_table() if sql.startswith("create") else result
+                for sql, result in zip(statements, results, strict=True)
             )
+            return _answer(tuple(tables))
 
         return Run(work, answer)
 

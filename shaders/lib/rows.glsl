@@ -18,6 +18,16 @@
 #define EACH_PACK UNROLLED for (uint p = 0; p < PACKS; ++p)
 #define EACH_IN_PACK UNROLLED for (uint i = 0; i < PACK; ++i)
 
+// EACH_ROW for generated code. Long kernels have two rows a thread, and are spared the loops, which
+// drivers unroll in quadratic time.
+#if ROWS == 2
+// clang-format off
+#define EACH(statement) { const uint r = 0; statement; } { const uint r = 1; statement; }
+// clang-format on
+#else
+#define EACH(statement) EACH_ROW statement
+#endif
+
 // The batch is rows [first, end), counted from source row arg_origin, which is a multiple of 32.
 #define BATCH_FIRST uint(arg_bounds)
 #define BATCH_END uint(arg_bounds >> 32)

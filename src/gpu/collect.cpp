@@ -40,7 +40,7 @@ std::string write_kernel(const RowShape& shape,
                                    ? fmt::format(" - uint(ARG_{})", slot + (value.nullable ? 2 : 1))
                                    : "";
       produce.line("{} out{}[ROWS];", word, i);
-      produce.line("EACH_ROW out{}[r] = {}({}){};", i, word, produce.row_bits(id), base);
+      produce.line("EACH(out{}[r] = {}({}){});", i, word, produce.row_bits(id), base);
       produce.line("put_rows(ARG_{}, {}, out{});", slot, width, i);
     }
     if (value.nullable) {

@@ -30,7 +30,7 @@ Merge merge_of(Accumulation kind) {
 void write_accumulation(RowWriter& out, const RowShape& shape, std::size_t i, Accumulation kind) {
   const std::uint32_t id = shape.results[i];
   const auto each_valid_row = [&](std::string_view function, const std::string& value) {
-    out.line("EACH_ROW if (is_set(live & {}, r)) {}(running{}, {});", out.valid(id), function, i,
+    out.line("EACH(if (is_set(live & {}, r)) {}(running{}, {}));", out.valid(id), function, i,
              value);
   };
   switch (kind) {
@@ -47,7 +47,7 @@ void write_accumulation(RowWriter& out, const RowShape& shape, std::size_t i, Ac
     case Accumulation::First:
     case Accumulation::Last:
       out.line("uint64_t bits{}[ROWS];", i);
-      out.line("EACH_ROW bits{}[r] = uint64_t({});", i, out.row_bits(id));
+      out.line("EACH(bits{}[r] = uint64_t({}));", i, out.row_bits(id));
       return out.line("add_end(running{0}, {1}, bits{0}, {2});", i, kind == Accumulation::Last,
                       out.valid(id));
   }

@@ -152,7 +152,7 @@ void RowWriter::write_fetch(std::uint32_t id) {
                                         row_as(in.operands[0], Form::U64));
   if (in.has_validity) {
     line("uint v{}_valid = 0;", id);
-    line("EACH_ROW v{}_valid |= uint(fetch_bit(ARG_{}, {})) << r;", id, in.slot + 1, where);
+    line("EACH(v{}_valid |= uint(fetch_bit(ARG_{}, {})) << r);", id, in.slot + 1, where);
   } else {
     define_validity(id, valid(in.operands[0]));
   }
@@ -255,10 +255,10 @@ void RowWriter::copy(std::uint32_t id, std::uint32_t source) {
 void RowWriter::define_rows(std::uint32_t id, const std::string& row_value) {
   if (at(id).form == Form::Mask) {
     define_mask(id, "0");
-    line("EACH_ROW v{} |= {} ? 1u << r : 0u;", id, row_value);
+    line("EACH(v{} |= {} ? 1u << r : 0u);", id, row_value);
   } else {
     line("{} v{}[ROWS];", glsl_type(at(id).form), id);
-    line("EACH_ROW v{}[r] = {};", id, row_value);
+    line("EACH(v{}[r] = {});", id, row_value);
   }
 }
 

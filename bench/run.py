@@ -59,11 +59,11 @@ def verdict(row: targets.Row, timings: dict[str, Timing]) -> str:
 def format_row(row: targets.Row, timings: dict[str, Timing]) -> str:
     def cell(name: str) -> str:
         unit = f" {row.unit}" if row.unit.endswith("/s") else ""
-        return f"{figure(row, timings[name]):.3g}{unit}" if name in timings else ""
+        return f"{float(f'{figure(row, timings[name]):.3g}'):g}{unit}" if name in timings else ""
 
     ours = next((timings[name] for name in OURS if name in timings), Timing(0))
     kernel = f"{ours.kernel_ms:.3g}" if ours.kernel_ms else ""
-    if ours.kernel_ms and ours.stored_bytes and row.unit != "TB/s":
+    if ours.kernel_ms and (ours.stored_bytes or 0) > 1e7 and row.unit != "TB/s":
         kernel += f" ({ours.stored_bytes / ours.kernel_ms / 1e9:.2f} TB/s)"
     peers = "; ".join(f"{name} {cell(name)}" for name in timings if name not in OURS)
     cells = [row.key, row.title, *map(cell, OURS), kernel, verdict(row, timings), peers]

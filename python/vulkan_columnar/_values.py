@@ -61,14 +61,18 @@ def checked_int(value: SupportsIndex, argument: str, lowest: int = 0, bits: int 
     return number
 
 
+def _is_plain_numpy_scalar(value: object) -> bool:
+    dtype = str(getattr(value, "dtype", ""))
+    # NumPy would give a time in nanoseconds as a bare integer.
+    return getattr(value, "shape", None) == () and (dtype == "datetime64[D]" or "[" not in dtype)
+
+
 def to_scalar(value: object) -> _native.Scalar:
     # pyarrow's and NumPy's scalars.
     if hasattr(value, "as_py"):
         value = value.as_py()
-    elif hasattr(value, "dtype") and getattr(value, "shape", None) == ():
-        # NumPy would give a time in nanoseconds as a bare integer.
-        if str(value.dtype) == "datetime64[D]" or "[" not in str(value.dtype):
-            value = value.tolist()  # type: ignore[attr-defined]
+    elif _is_plain_numpy_scalar(value):
+        value = value.tolist()  # type: ignore[attr-defined]
     match value:
         case None:
             return _native.Scalar.null()

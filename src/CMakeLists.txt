@@ -48,6 +48,8 @@ if(NOT SKBUILD)
     NAMESPACE vulkan_columnar::
     FILE vulkan_columnar-config.cmake
     DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/vulkan_columnar)
+  # Relative, so that the file is right under any `cmake --install --prefix`.
+  file(RELATIVE_PATH include_from_lib ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
   configure_file(${PROJECT_SOURCE_DIR}/cmake/vulkan_columnar.pc.in vulkan_columnar.pc @ONLY)
   install(FILES ${CMAKE_CURRENT_BINARY_DIR}/vulkan_columnar.pc
     DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

@@ -61,6 +61,10 @@ class Bench:
     def context(self) -> Any:
         return self.vc.Context()
 
+    @property
+    def is_cpu(self) -> bool:
+        return self.context.device == "CPU"
+
     @functools.cached_property
     def cuda(self) -> Cuda:
         return Cuda(self.cuda_path)

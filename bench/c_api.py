@@ -41,6 +41,15 @@ class Operand(c.Structure):
     _fields_ = (("column", c.c_void_p), ("scalar", Scalar))
 
 
+class Strings(c.Structure):
+    _fields_ = (("offsets", c.c_void_p), ("offset_size", c.c_size_t), ("bytes", c.c_void_p))
+
+    @classmethod
+    def of(cls, array: pa.StringArray) -> "Strings":
+        _, offsets, data = array.buffers()
+        return cls(offsets.address + 4 * array.offset, 4, data.address)
+
+
 class ColumnInfo(c.Structure):
     _fields_ = (
         ("size", c.c_size_t),
@@ -55,7 +64,7 @@ class ColumnInfo(c.Structure):
 class ContextInfo(c.Structure):
     _fields_ = (
         ("size", c.c_size_t),
-        ("strings", c.c_char_p * 3),
+        ("strings", c.c_char_p * 4),
         ("is_gpu", c.c_bool),
         ("counters", c.c_uint64 * 4),
         ("device_seconds", c.c_double),

@@ -1,6 +1,7 @@
 """How a case is described, checked and timed."""
 
 import contextlib
+import itertools
 import math
 import statistics
 import time
@@ -15,6 +16,8 @@ MOST_RUNS = 201
 ENOUGH_SECONDS = 0.2
 # A GPU that has been idle takes some tenths of a second to raise its clocks.
 WARM_UP_SECONDS = 0.7
+# Shorter calls are repeated within a turn, so that the clock and cold caches count for little.
+TURN_SECONDS = 0.001
 
 
 @dataclass
@@ -89,3 +92,23 @@ def measure(run: Run, expected: list | None) -> Timing:
         statistics.median(kernels) * 1e3 if kernels else None,
         stored_bytes,
     )
+
+
+def time_side_by_side(calls: dict[str, Callable[[], Any]]) -> dict[str, float]:
+    """Median seconds a call. They take turns, so that a slow spell of the machine hits them all."""
+
+    def seconds_each(call: Callable[[], Any], repeats: int) -> float:
+        start = time.perf_counter()
+        for _ in itertools.repeat(None, repeats):
+            call()
+        return (time.perf_counter() - start) / repeats
+
+    repeats = {
+        name: math.ceil(TURN_SECONDS / min(seconds_each(call, 1) for _ in range(2)))
+        for name, call in calls.items()
+    }
+    turns = [
+        {name: seconds_each(call, repeats[name]) for name, call in calls.items()}
+        for _ in range(FEWEST_RUNS)
+    ]
+    return {name: statistics.median(turn[name] for turn in turns) for name in calls}

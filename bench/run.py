@@ -5,6 +5,7 @@ import dataclasses
 import gc
 import importlib.util
 import json
+import os
 import re
 import sys
 import zlib
@@ -25,6 +26,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--build", type=Path, default=Path("build/release"))
     parser.add_argument("--rows", type=lambda text: int(float(text)), default=10**8)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--device", help="as VC_DEVICE; 'cpu' has targets of its own")
+    parser.add_argument("--kernels", action="store_true", help="time the vector kernels instead")
     parser.add_argument("--operations", action="store_true", help="time every operation instead")
     parser.add_argument("--cases", default="", help="a pattern for the rows, such as 'G[23] '")
     parser.add_argument("--contenders", default="", help="a pattern, such as 'c$|python|cub'")
@@ -35,7 +38,7 @@ def parse_arguments() -> argparse.Namespace:
 def is_available(contender: str, bench: Bench) -> bool:
     package = contender.split()[0]
     if package == "cub":
-        return bench.cuda_path is not None
+        return bench.cuda_path is not None and not bench.is_cpu
     return package not in ("polars", "duckdb") or importlib.util.find_spec(package) is not None
 
 
@@ -48,9 +51,12 @@ def figure(row: targets.Row, timing: Timing) -> float:
 
 def verdict(row: targets.Row, timings: dict[str, Timing]) -> str:
     ours = [figure(row, timings[name]) for name in OURS if name in timings]
-    if row.goal is None or not ours or (row.unit == "of CUB" and "cub" not in timings):
+    # A share is of the fastest of these peers.
+    peers = {"of CUB": "cub$", "of Polars or DuckDB": "polars|duckdb"}.get(row.unit)
+    scales = [timings[name].wall_ms for name in timings if re.match(peers, name)] if peers else [1]
+    if row.goal is None or not ours or not scales:
         return ""
-    goal = row.goal * timings["cub"].wall_ms if row.unit == "of CUB" else row.goal
+    goal = row.goal * min(scales)
     # The C ABI where it was timed, else Python.
     is_met = ours[0] >= goal if row.unit.endswith("/s") else ours[0] <= goal
     return f"{row.goal:g} {row.unit}: {'met' if is_met else 'MISSED'}"
@@ -72,11 +78,17 @@ def format_row(row: targets.Row, timings: dict[str, Timing]) -> str:
 
 def main() -> None:
     arguments = parse_arguments()
+    if device := "cpu" if arguments.kernels else arguments.device:
+        os.environ["VC_DEVICE"] = device
     bench = Bench(arguments.build, arguments.rows, arguments.seed)
     path = arguments.results
-    results = json.loads(path.read_text()) if path and path.exists() else {}
     if any(re.match(arguments.contenders, name) for name in OURS):
         print(f"{bench.context.device}, {bench.context.info().driver}")
+    if arguments.kernels:
+        # It needs Polars, which the other cases can do without.
+        importlib.import_module("kernels").report(bench, arguments.cases, path)
+        return
+    results = json.loads(path.read_text()) if path and path.exists() else {}
     print(f"{bench.rows:,} rows, seed {bench.seed}. Medians in ms unless a unit is given.\n")
     print("| | Work | C | Python | Kernel | Target | Peers |\n|---|---|---|---|---|---|---|")
     for row in (operations if arguments.operations else targets).rows(bench):

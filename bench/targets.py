@@ -22,7 +22,7 @@ ADD, LESS, SUM = 0, 2, 0
 
 @dataclass
 class Row:
-    """A row of the table. `goal` is a time in ms, a rate, or a share of the CUB peer's time."""
+    """A row of the table. `goal` is a time in ms, a rate, or a share of a peer's time."""
 
     key: str
     title: str
@@ -119,11 +119,18 @@ def q6(bench: Bench, money: str, nulls: float) -> Case:
         kept = pa.table(columns).filter(keep & (quantity < limit))
         return pc.sum(pc.multiply(kept["price"], kept["discount"])).as_py()
 
+    def with_numpy() -> float:
+        shipped, discount, quantity, price = arrays
+        keep = (shipped >= days[0]) & (shipped < days[1]) & (quantity < limit)
+        keep = np.flatnonzero(keep & (discount >= low) & (discount <= high))
+        return (price[keep] * discount[keep]).sum().item()
+
     sql = f"""select sum(price * discount) from t where shipped >= '{first}' and shipped < '{end}'
               and discount between {low} and {high} and quantity < {limit}"""
     case = Case([with_arrow()], bench.dataframes(columns, query, sql))
     case.contenders["arrow"] = lambda: Run(with_arrow)
     if not nulls:
+        case.contenders["numpy"] = lambda: Run(with_numpy)
         on_cuda = functools.partial(bench.cuda.q6, arrays, [*days, low, high, limit])
         case.contenders["cub"] = lambda: on_cuda(fused=False)
         case.contenders["cub fused by hand"] = lambda: on_cuda(fused=True)
@@ -168,13 +175,17 @@ def sort(bench: Bench, dtype: str, *, has_payload: bool) -> Case:
         expected = [keys[order], payload[order]]
     else:
         expected = [np.sort(keys)]
-    return Case(
-        expected,
-        {
-            "python": lambda: bench.python(columns, lambda _, table: table.sort("key").collect),
-            "cub": lambda: bench.cuda.sort(keys, payload),
-        },
-    )
+    contenders = {
+        "python": lambda: bench.python(columns, lambda _, table: table.sort("key").collect),
+        "cub": lambda: bench.cuda.sort(keys, payload),
+    }
+    if bench.is_cpu:
+        contenders["polars"] = lambda: bench.polars(
+            columns,
+            lambda _, table: table.sort("key", maintain_order=has_payload).collect,
+            "in-memory",
+        )
+    return Case(expected, contenders)
 
 
 def upload(bench: Bench, values: Callable[[], np.ndarray]) -> Case:
@@ -239,6 +250,26 @@ def cold_start(bench: Bench) -> Case:
 
 
 def rows(bench: Bench) -> Iterator[Row]:
+    return cpu_rows(bench) if bench.is_cpu else gpu_rows(bench)
+
+
+def cpu_rows(bench: Bench) -> Iterator[Row]:
+    bind = functools.partial
+    for money in ("float64", "int64"):
+        yield Row(
+            "C2", f"Q6 shape on {money}", bind(q6, bench, money, 0), 0.5, "of Polars or DuckDB"
+        )
+        yield Row("C2n", f"the same on {money} with 5% nulls", bind(q6, bench, money, 0.05))
+    yield Row("", "sum of uint32", bind(total, bench, 0))
+    yield Row("", "filter uint32 by a mask, half kept", bind(compaction, bench, 0))
+    yield Row("", "filter, cast, sort, sum", bind(chain, bench))
+    yield Row("", "sort uint32", bind(sort, bench, "uint32", has_payload=False))
+    yield Row("", "sort uint64 with a payload", bind(sort, bench, "uint64", has_payload=True))
+    for operation in ("add", "filter", "sum", "sort"):
+        yield Row("", f"{operation} 1,000 rows", bind(small, bench, operation))
+
+
+def gpu_rows(bench: Bench) -> Iterator[Row]:
     bind = functools.partial
     copy = {"cub": lambda: bench.cuda.copy(8 * bench.rows)}
     yield Row("G1", "CUDA's copy", lambda: Case(None, copy), unit="TB/s")

@@ -20,16 +20,6 @@ FIRST_DAY, END_DAY = datetime.date(1994, 1, 1), datetime.date(1995, 1, 1)
 MONEY = ("l_quantity", "l_extendedprice", "l_discount")
 
 
-def open_context() -> vc.Context:
-    try:
-        return vc.Context()
-    except vc.NoDeviceError:
-        print(
-            "No GPU was found. Using lavapipe, a software driver, whose times say nothing of one."
-        )
-        return vc.Context("llvmpipe")
-
-
 def generate_lineitem(scale: str) -> pa.Table:
     with tempfile.TemporaryDirectory() as folder:
         options = ["--scale-factor", scale, "--tables", "lineitem", "--output-dir", folder]
@@ -101,11 +91,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scale", default="1", help="TPC-H's scale factor; 1 is 6 million rows")
     scale = parser.parse_args().scale
-    ctx = open_context()
+    ctx = vc.Context()
     print(f"device: {ctx.device} ({ctx.info().driver})")
+    if why := ctx.info().why_no_gpu:
+        print(f"no GPU: {why}")
     data = generate_lineitem(scale)
     lineitem, (upload,) = timed(lambda: ctx.from_arrow(data), 1)
-    print(f"upload: {data.nbytes / 1e6:.0f} MB in {upload:.1f} ms\n\n{lineitem}\n")
+    print(f"import: {data.nbytes / 1e6:.0f} MB in {upload:.1f} ms\n\n{lineitem}\n")
 
     q6 = q6_query(lineitem)
     print(q6.explain())

@@ -1,4 +1,4 @@
-nanobind_add_module(_native STABLE_ABI NB_SUPPRESS_WARNINGS native.cpp)
+nanobind_add_module(_native STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS native.cpp vector.cpp)
 target_link_libraries(_native PRIVATE vulkan_columnar vc_options)
 
 # The build tree gets a package that can be imported, with build/<preset>/python on PYTHONPATH.

@@ -10,22 +10,9 @@
 #include <string>
 #include <vector>
 
-#include "vulkan_columnar/vulkan_columnar.h"
-
-namespace nb = nanobind;
+#include "binding.h"
 
 namespace {
-
-struct Failure {
-  VcStatus status;
-  std::string message;
-};
-
-void check(VcStatus status) {
-  if (status != VC_OK) {
-    throw Failure{.status = status, .message = vc_last_error()};
-  }
-}
 
 template <typename Raw, void (*Release)(Raw*)>
 struct Handle {
@@ -49,14 +36,6 @@ using Plan = Handle<VcPlan, vc_release_plan>;
 using Exprs = const std::vector<Expr>&;
 using Fields = std::vector<std::pair<std::string, std::string>>;
 using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
-
-const char* c_string(const std::string& text) {
-  if (text.find('\0') != std::string::npos) {
-    throw Failure{.status = VC_ERROR_INVALID_ARGUMENT,
-                  .message = "a name cannot hold a NUL character"};
-  }
-  return text.c_str();
-}
 
 template <typename Wrapper>
 auto raw_handles(const std::vector<Wrapper>& wrappers) {
@@ -104,17 +83,12 @@ Struct* inside(const nb::capsule& capsule) {
   return static_cast<Struct*>(capsule.data());
 }
 
-template <typename Call>
-auto without_gil(const Call& call) {
-  const nb::gil_scoped_release released;
-  return call();
-}
-
 void bind_context(nb::module_& module) {
   nb::class_<VcContextInfo>(module, "ContextInfo")
       .def_ro("device", &VcContextInfo::device)
       .def_ro("driver", &VcContextInfo::driver)
       .def_ro("features", &VcContextInfo::features)
+      .def_ro("why_no_gpu", &VcContextInfo::why_no_gpu)
       .def_ro("is_gpu", &VcContextInfo::is_gpu)
       .def_ro("memory_limit", &VcContextInfo::memory_limit)
       .def_ro("memory_in_use", &VcContextInfo::memory_in_use)
@@ -375,4 +349,5 @@ NB_MODULE(_native, module) {
   bind_data(module);
   bind_expr(module);
   bind_plan(module);
+  bind_vector(module);
 }

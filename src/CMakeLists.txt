@@ -17,6 +17,10 @@ target_compile_definitions(vulkan_columnar PRIVATE
   VC_BUILDING
   VC_VERSION="${PROJECT_VERSION}"
   VC_VALIDATION=$<CONFIG:Debug>
+  # The portable kernels are always built, so that they are tested. The targets left out would add
+  # little but compile time; the last ones have vectors whose size the compiler does not know.
+  HWY_COMPILE_ALL_ATTAINABLE
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2|HWY_NEON_BF16|HWY_ALL_SVE|HWY_RVV)"
   NOMINMAX
   VK_NO_PROTOTYPES
   VMA_STATIC_VULKAN_FUNCTIONS=0
@@ -28,6 +32,7 @@ target_link_libraries(vulkan_columnar PRIVATE
   glslang::glslang-default-resource-limits
   GPUOpen::VulkanMemoryAllocator
   $<IF:$<TARGET_EXISTS:hwy::hwy>,hwy::hwy,hwy>
+  $<IF:$<TARGET_EXISTS:hwy::hwy_contrib>,hwy::hwy_contrib,hwy_contrib>
   Threads::Threads
   Vulkan::Headers
   ${CMAKE_DL_LIBS})

@@ -17,6 +17,16 @@ gtest_discover_tests(vc_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
 add_test(NAME example.c COMMAND first_query)
 set_tests_properties(example.c PROPERTIES ${properties} ${leak_checking})
 
+if(LINUX)
+  # An empty library of the loader's name hides the real one.
+  file(CONFIGURE OUTPUT no_loader.c CONTENT "")
+  add_library(no_loader SHARED ${CMAKE_CURRENT_BINARY_DIR}/no_loader.c)
+  set_target_properties(no_loader PROPERTIES OUTPUT_NAME vulkan SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY no_loader)
+  add_test(NAME example.c.on_the_cpu_without_a_loader COMMAND first_query)
+  set_tests_properties(example.c.on_the_cpu_without_a_loader PROPERTIES
+    ENVIRONMENT "VC_DEVICE=auto;LD_PRELOAD=$<TARGET_FILE:no_loader>;ASAN_OPTIONS=verify_asan_link_order=0")
+endif()
+
 if(VC_BUILD_PYTHON)
   set(environment PYTHONPATH=${PROJECT_BINARY_DIR}/python VC_LIBRARY=$<TARGET_FILE:vulkan_columnar>)
   if(CMAKE_BUILD_TYPE STREQUAL Debug AND LINUX)

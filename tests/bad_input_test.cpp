@@ -8,7 +8,7 @@
 namespace test {
 namespace {
 
-class BadInput : public ::testing::Test {
+class BadInput : public BackendTest {
  protected:
   // Checks the status and message of the call that has just returned.
   static ::testing::AssertionResult failed(VcStatus actual,
@@ -24,17 +24,17 @@ class BadInput : public ::testing::Test {
     EXPECT_EQ(sum.value.i, 300);
   }
 
-  Context context = open_context({.tuning = "thread_rows=2"});
   VcContext* ctx = context.get();
   Data data{.name = "n", .type = VC_INT32, .cells = {integer_cell(100), integer_cell(200)}};
   Column numbers = upload(context, data);
   VcOperand operand = vc_column_operand(numbers.get());
   VcColumn* out = nullptr;
 };
+ON_BACKENDS(BadInput, kPlainBackends);
 
 constexpr VcStatus kInvalid = VC_ERROR_INVALID_ARGUMENT;
 
-TEST_F(BadInput, Handles) {
+TEST_P(BadInput, Handles) {
   EXPECT_TRUE(failed(vc_not(nullptr, numbers.get(), &out), kInvalid, "`context` is null"));
   EXPECT_TRUE(failed(vc_not(ctx, nullptr, &out), kInvalid, "`column` is null"));
   EXPECT_TRUE(failed(vc_arith(ctx, VC_ADD, operand, vc_column_operand(nullptr), &out), kInvalid,
@@ -45,7 +45,7 @@ TEST_F(BadInput, Handles) {
   EXPECT_TRUE(
       failed(vc_not(ctx, reinterpret_cast<VcColumn*>(&data), &out), kInvalid, "not a live column"));
 
-  const Context other = open_context();
+  const Context other = open_context(GetParam().options);
   const Column foreign = upload(other, data);
   const Plan plan = build_plan(context, upload(context, Frame{data}), {});
   VcPlan* longer = nullptr;
@@ -63,7 +63,7 @@ TEST_F(BadInput, Handles) {
   vc_release_column(nullptr);
 }
 
-TEST_F(BadInput, TypesLengthsAndNames) {
+TEST_P(BadInput, TypesLengthsAndNames) {
   const Column longer = upload(context, Generator(1).column("", VC_BOOL, 3, Spread::Small, 0));
   EXPECT_TRUE(failed(vc_filter(ctx, numbers.get(), longer.get(), &out), VC_ERROR_LENGTH_MISMATCH,
                      "'column' has 2 rows and 'mask' has 3"));
@@ -86,7 +86,7 @@ TEST_F(BadInput, TypesLengthsAndNames) {
       is_refused(kInvalid, "at least one key", [&] { library_run(context, {data}, {Sort{}}); }));
 }
 
-TEST_F(BadInput, Arguments) {
+TEST_P(BadInput, Arguments) {
   const VcOperand one = vc_scalar_operand(vc_int(1));
   const VcOperand too_large =
       vc_scalar_operand({.type = VC_INT8, .is_valid = true, .value = {.i = 200}});
@@ -107,7 +107,7 @@ TEST_F(BadInput, Arguments) {
                      VC_ERROR_UNSUPPORTED, "2^48"));
 }
 
-TEST_F(BadInput, ContextOptions) {
+TEST_P(BadInput, ContextOptions) {
   EXPECT_TRUE(is_refused(VC_ERROR_NO_DEVICE, "no usable device matches 'abacus'",
                          [] { open_context({.device = "abacus"}); }));
   EXPECT_TRUE(
@@ -119,7 +119,7 @@ TEST_F(BadInput, ContextOptions) {
   EXPECT_TRUE(failed(vc_create_context(&unsized, &created), kInvalid, "options->size"));
 }
 
-TEST_F(BadInput, NestingPastTheLimits) {
+TEST_P(BadInput, NestingPastTheLimits) {
   const auto nest = [](int levels, std::size_t arity) {
     auto expr = make<ExprHandle>(vc_expr_column, "n");
     for (int level = 0; level < levels; ++level) {
@@ -155,7 +155,7 @@ struct Producer {
                    .private_data = &releases};
 };
 
-TEST_F(BadInput, MalformedArrowArrays) {
+TEST_P(BadInput, MalformedArrowArrays) {
   const std::vector<std::pair<const char*, void (*)(Producer&)>> cases = {
       {"length -1", [](Producer& p) { p.array.length = -1; }},
       {"offset -1", [](Producer& p) { p.array.offset = -1; }},
@@ -186,7 +186,7 @@ TEST_F(BadInput, MalformedArrowArrays) {
   EXPECT_EQ(whole.array.release, nullptr);
 }
 
-TEST_F(BadInput, ArrowBatchLongerThanItsChild) {
+TEST_P(BadInput, ArrowBatchLongerThanItsChild) {
   Producer child;
   Producer batch;
   ArrowSchema* child_schema = &child.schema;
@@ -202,7 +202,7 @@ TEST_F(BadInput, ArrowBatchLongerThanItsChild) {
                      "struct"));
 }
 
-TEST_F(BadInput, ArrowStreamThatFails) {
+TEST_P(BadInput, ArrowStreamThatFails) {
   Producer producer;
   ArrowArrayStream stream{.get_schema =
                               [](ArrowArrayStream* self, ArrowSchema* schema) {

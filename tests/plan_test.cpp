@@ -58,6 +58,24 @@ TEST_P(Plans, EveryWidthAlone) {
   }
 }
 
+// The CPU packs the live rows when few are left, so each share meets it at another stage.
+TEST_P(Plans, ChainsOfFiltersAtEveryShare) {
+  const Frame frame = {random.column("a", VC_INT8, 9000, Spread::Small, 0.1),
+                       random.column("b", VC_FLOAT64, 9000, Spread::Small, 0.1),
+                       random.column("p", VC_BOOL, 9000, Spread::Small, 0.1)};
+  for (const int limit : {-21, -19, -12, 0, 21}) {
+    const Expr bound = lit(from_scalar(vc_int(limit)));
+    Query query = {Slice{.offset = 3, .length = 8990}, RowIndex{"row"},
+                   Filter{call("lt", {col("a"), bound})},
+                   Filter{call("or", {col("p"), call("lt", {col("b"), col("a")})})},
+                   Filter{call("lt", {col("b"), bound})}};
+    EXPECT_TRUE(agrees(frame, query)) << limit;
+    query.emplace_back(Select{{aggregate(VC_SUM, col("row")), aggregate(VC_MIN, col("b")),
+                               aggregate(VC_FIRST, col("p")), aggregate(VC_LAST, col("a"))}});
+    EXPECT_TRUE(agrees(frame, query)) << limit;
+  }
+}
+
 TEST_P(Plans, Slices) {
   const Frame frame = {steady_column(random, "a", VC_INT16, 40'000),
                        steady_column(random, "p", VC_BOOL, 40'000)};
@@ -185,6 +203,21 @@ TEST_P(Plans, SortIsStableOnEverySpread) {
                            random.column("payload", VC_FLOAT64, rows, Spread::Extreme, 0)};
       EXPECT_TRUE(agrees(frame, {Sort{{col("a")}, {rows == 3000 ? VC_ASCENDING : VC_DESCENDING}}}));
     }
+  }
+}
+
+// Keys that differ only in their lowest bits, beside keys that span the whole range.
+TEST_P(Plans, SortOfClustersAndFrequentKeys) {
+  Frame frame = {random.column("a", VC_UINT64, 9000, Spread::Extreme, 0)};
+  const std::vector<Int128> centres = {0, Int128{1} << 63, highest(VC_UINT64) - 40};
+  for (Cell& cell : frame[0].cells) {
+    if (random.chance(0.9)) {
+      cell.integer = random.pick(centres) + (random.chance(0.5) ? 40 : random.below(40));
+    }
+  }
+  for (const VcOrder order : {VC_ASCENDING, VC_DESCENDING}) {
+    EXPECT_TRUE(agrees(frame, {RowIndex{"row"}, Sort{{col("a")}, {order}}}));
+    EXPECT_TRUE(agrees(frame, {Sort{{col("a")}, {order}}}));
   }
 }
 

@@ -17,13 +17,9 @@ typedef struct VcOperand {
 VC_API VcOperand vc_column_operand(const VcColumn* column);
 VC_API VcOperand vc_scalar_operand(VcScalar scalar);
 
-typedef int32_t VcArith;
-enum { VC_ADD = 0, VC_SUB = 1, VC_MUL = 2, VC_DIV = 3, VC_REM = 4, VC_MOD = 5, VC_FLOOR_DIV = 6 };
 VC_API VcStatus
 vc_arith(VcContext* context, VcArith op, VcOperand left, VcOperand right, VcColumn** out);
 
-typedef int32_t VcComparison;
-enum { VC_EQ = 0, VC_NE = 1, VC_LT = 2, VC_LE = 3, VC_GT = 4, VC_GE = 5 };
 VC_API VcStatus
 vc_compare(VcContext* context, VcComparison op, VcOperand left, VcOperand right, VcColumn** out);
 

@@ -12,10 +12,11 @@ extern "C" {
 /* Zero and null choose the defaults. */
 typedef struct VcContextOptions {
   size_t size; /* sizeof(VcContextOptions) */
-  /* "auto" or "gpu" for the best real GPU, an index, or part of a device's name. A software driver
-   * is used only when named. The default is VC_DEVICE from the environment, else "auto". */
+  /* "auto" for the best real GPU, else the CPU; "gpu" for that GPU or an error; "cpu"; an index; or
+   * part of a device's name. A software driver is used only when named. The default is VC_DEVICE
+   * from the environment, else "auto". */
   const char* device;
-  uint64_t memory_limit; /* Bytes of device memory. */
+  uint64_t memory_limit; /* Bytes of device memory, or of the columns that the CPU makes. */
   /* Features to switch off besides those in VC_DISABLE, from "f64,atomic64,subgroups,host_import".
    */
   const char* disable;
@@ -31,11 +32,12 @@ VC_API void vc_release_context(VcContext* context);
 
 /* The strings last as long as the context. */
 typedef struct VcContextInfo {
-  size_t size; /* Set to sizeof(VcContextInfo) before the call. */
-  const char* device;
-  const char* driver;
-  const char* features; /* The optional ones in use, separated by commas. */
-  bool is_gpu;          /* False for a software driver. */
+  size_t size;            /* Set to sizeof(VcContextInfo) before the call. */
+  const char* device;     /* "CPU" for the CPU back end. */
+  const char* driver;     /* For the CPU, its instruction set and threads. */
+  const char* features;   /* The optional ones in use, separated by commas. */
+  const char* why_no_gpu; /* Empty unless "auto" chose the CPU. */
+  bool is_gpu;            /* False for the CPU and for a software driver. */
   uint64_t memory_limit;
   uint64_t memory_in_use;
   uint64_t memory_pooled;    /* Freed, and kept for reuse. */
@@ -47,7 +49,7 @@ VC_API VcStatus vc_context_info(const VcContext* context, VcContextInfo* info);
 /* While on, the device's timestamps measure each operation, at a few microseconds apiece. */
 VC_API VcStatus vc_set_timing(VcContext* context, bool on);
 
-/* Copies `rows` values to the device. A null `validity` means that all are valid. */
+/* Copies `rows` values, on the CPU too. A null `validity` means that all are valid. */
 VC_API VcStatus vc_create_column(VcContext* context,
                                  VcType type,
                                  uint64_t rows,
@@ -78,12 +80,14 @@ VC_API VcStatus vc_read_column(VcContext* context,
                                uint8_t* validity);
 
 /* On success the library has taken over `array` and marked it released. On failure it is untouched.
- * The schema stays the caller's. */
+ * The schema stays the caller's. A GPU copies the buffers. The CPU borrows them, so they must not
+ * change until the library releases the array. */
 VC_API VcStatus vc_import_arrow(VcContext* context,
                                 const struct ArrowSchema* schema,
                                 struct ArrowArray* array,
                                 VcColumn** out);
-/* The exported structs own a copy in host memory. */
+/* The exported structs need nothing else alive. They may share buffers with a column on the CPU, so
+ * they are read-only. */
 VC_API VcStatus vc_export_arrow(VcContext* context,
                                 const VcColumn* column,
                                 struct ArrowSchema* schema,

@@ -24,7 +24,8 @@ VC_API VcStatus vc_table_column(const VcTable* table, const char* name, VcColumn
 
 /* A struct's children become the columns, and any other type becomes the only column. On success
  * the library has taken over the array or stream and marked it released. On failure the caller
- * still owns it; a stream with an unsupported schema has not been read. */
+ * still owns it; a stream with an unsupported schema has not been read. Buffers are copied or
+ * borrowed as in vc_import_arrow(). */
 VC_API VcStatus vc_import_arrow_batch(VcContext* context,
                                       const struct ArrowSchema* schema,
                                       struct ArrowArray* array,
@@ -34,7 +35,7 @@ VC_API VcStatus vc_import_arrow_stream(VcContext* context,
                                        VcTable** out);
 
 VC_API VcStatus vc_export_arrow_schema(const VcTable* table, struct ArrowSchema* out);
-/* The stream owns a copy in host memory. */
+/* One batch, of arrays as vc_export_arrow() makes them. */
 VC_API VcStatus vc_export_arrow_stream(VcContext* context,
                                        const VcTable* table,
                                        struct ArrowArrayStream* out);

@@ -83,6 +83,12 @@ VC_API VcScalar vc_bool(bool value);
 VC_API VcScalar vc_date(int32_t days);
 VC_API VcScalar vc_null(void);
 
+typedef int32_t VcArith;
+enum { VC_ADD = 0, VC_SUB = 1, VC_MUL = 2, VC_DIV = 3, VC_REM = 4, VC_MOD = 5, VC_FLOOR_DIV = 6 };
+
+typedef int32_t VcComparison;
+enum { VC_EQ = 0, VC_NE = 1, VC_LT = 2, VC_LE = 3, VC_GT = 4, VC_GE = 5 };
+
 typedef int32_t VcAggregate;
 enum {
   VC_SUM = 0,

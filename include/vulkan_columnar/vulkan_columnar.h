@@ -16,5 +16,6 @@
 #include "vulkan_columnar/vc_expr.h"
 #include "vulkan_columnar/vc_plan.h"
 #include "vulkan_columnar/vc_table.h"
+#include "vulkan_columnar/vc_vector.h"
 
 #endif

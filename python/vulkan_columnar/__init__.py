@@ -1,6 +1,6 @@
-"""Columnar queries on any GPU, with Arrow in and out."""
+"""Columnar queries on any GPU or on the CPU, with Arrow in and out."""
 
-from . import _native
+from . import _native, vector
 from ._column import Column
 from ._context import Context
 from ._errors import (
@@ -46,5 +46,6 @@ __all__ = [
     "col",
     "len",
     "lit",
+    "vector",
     "when",
 ]

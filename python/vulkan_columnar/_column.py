@@ -39,7 +39,7 @@ class Column(RowOperations):
 
     @property
     def stored_bytes(self) -> int:
-        """Its size on the device, where integers are as narrow as their range allows."""
+        """Its size on the device. On a GPU, integers are as narrow as their range allows."""
         return self._column.stored_bytes()
 
     def to_list(self) -> list[Value]:

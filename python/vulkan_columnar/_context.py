@@ -20,10 +20,10 @@ class Timer:
 class Context:
     """One device, with its memory and its compiled kernels. Threads may share it.
 
-    `device` is "auto" or "gpu" for the best real GPU, an index, or part of a device's name. A
-    software driver such as "llvmpipe" is used only when named. The default is VC_DEVICE from the
-    environment, else "auto". `memory_limit` is in bytes of device memory, and `threads` bounds the
-    host threads that copy data.
+    `device` is "auto" for the best real GPU, else the CPU; "gpu" for that GPU or an error; "cpu";
+    an index; or part of a device's name. A software driver such as "llvmpipe" is used only when
+    named. The default is VC_DEVICE from the environment, else "auto". `memory_limit` is in bytes of
+    device memory. `threads` is how many compute on the CPU, or copy data to a GPU.
     """
 
     __slots__ = ("_context",)
@@ -53,11 +53,14 @@ class Context:
         return self._context.info()
 
     def from_arrow(self, data: ArrowData) -> Table:
-        """Copies a table, a batch or a stream from any Arrow producer to the device."""
+        """Imports a table, a batch or a stream from any Arrow producer.
+
+        A GPU copies the data. The CPU borrows it, so it must not change while the table lives.
+        """
         return Table(self._context, import_table(self._context, data))
 
     def column(self, data: ArrowData) -> Column:
-        """Copies one Arrow array, which may be chunked, to the device."""
+        """Imports one Arrow array, which may be chunked, as `from_arrow` does."""
         return Column(self._context, *import_column(self._context, data))
 
     def table(self, columns: Mapping[str, Column | ArrowData]) -> Table:

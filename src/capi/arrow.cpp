@@ -23,7 +23,7 @@ auto import_array(const EnginePtr& engine,
 }
 
 ColumnReader reader_of(const EnginePtr& engine) {
-  return std::bind_front(read_column, std::ref(*engine->backend));
+  return std::bind_front(&Backend::read, engine->backend.get());
 }
 
 }  // namespace

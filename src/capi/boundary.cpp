@@ -24,6 +24,13 @@ VcStatus record(ErrorKind kind, std::string_view message) {
   return static_cast<VcStatus>(kind) + 1;
 }
 
+// A C enumeration of functions lists them from `first` to `last` in the order of Function.
+Function function_from(std::int32_t op, Function first, Function last, std::string_view what) {
+  const auto start = static_cast<std::size_t>(first);
+  return static_cast<Function>(start +
+                               choice(op, static_cast<std::size_t>(last) - start + 1, what));
+}
+
 }  // namespace
 
 VcStatus status_of_current_exception() noexcept {
@@ -74,6 +81,18 @@ VcScalar to_c(const Scalar& scalar) {
     result.value.u = scalar.bits();
   }
   return result;
+}
+
+Function arithmetic_from(VcArith op) {
+  return function_from(op, Function::Add, Function::FloorDivide, "VcArith");
+}
+
+Function comparison_from(VcComparison op) {
+  return function_from(op, Function::Equal, Function::GreaterEqual, "VcComparison");
+}
+
+Function logic_from(VcLogic op) {
+  return function_from(op, Function::And, Function::Xor, "VcLogic");
 }
 
 Aggregate aggregate_from(VcAggregate aggregate) {

@@ -65,6 +65,9 @@ std::size_t choice(std::int64_t value, std::size_t count, std::string_view what)
 Type type_from(VcType type);
 Scalar scalar_from(const VcScalar& scalar);
 VcScalar to_c(const Scalar& scalar);
+Function arithmetic_from(VcArith op);
+Function comparison_from(VcComparison op);
+Function logic_from(VcLogic op);
 Aggregate aggregate_from(VcAggregate aggregate);
 KeyOrder order_from(VcOrder order);
 char* to_c(const std::string& string);

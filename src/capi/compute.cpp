@@ -91,23 +91,14 @@ VcStatus call_unary(const VcContext* context,
                     [&](const ExprPtr& input) { return call_expr(function, {input}); });
 }
 
-// A C enumeration of functions lists them from `first` to `last` in the order of Function.
-struct Family {
-  std::string_view name;
-  Function first;
-  Function last;
-};
-
 VcStatus call_binary(const VcContext* context,
-                     const Family& family,
+                     Function (*function_from)(std::int32_t),
                      std::int32_t op,
                      const VcOperand& left,
                      const VcOperand& right,
                      VcColumn** out) {
   return run_plan(context, out, [&](EagerCall& call) {
-    const auto first = static_cast<std::size_t>(family.first);
-    const auto function = static_cast<Function>(
-        first + choice(op, static_cast<std::size_t>(family.last) - first + 1, family.name));
+    const Function function = function_from(op);
     return call.select(call_expr(function, {call.add(left, "left"), call.add(right, "right")}));
   });
 }
@@ -123,8 +114,7 @@ VcOperand vc_scalar_operand(VcScalar scalar) {
 }
 
 VcStatus vc_arith(VcContext* context, VcArith op, VcOperand left, VcOperand right, VcColumn** out) {
-  return call_binary(context, {"VcArith", Function::Add, Function::FloorDivide}, op, left, right,
-                     out);
+  return call_binary(context, arithmetic_from, op, left, right, out);
 }
 
 VcStatus vc_compare(VcContext* context,
@@ -132,12 +122,11 @@ VcStatus vc_compare(VcContext* context,
                     VcOperand left,
                     VcOperand right,
                     VcColumn** out) {
-  return call_binary(context, {"VcComparison", Function::Equal, Function::GreaterEqual}, op, left,
-                     right, out);
+  return call_binary(context, comparison_from, op, left, right, out);
 }
 
 VcStatus vc_logic(VcContext* context, VcLogic op, VcOperand left, VcOperand right, VcColumn** out) {
-  return call_binary(context, {"VcLogic", Function::And, Function::Xor}, op, left, right, out);
+  return call_binary(context, logic_from, op, left, right, out);
 }
 
 VcStatus vc_not(VcContext* context, const VcColumn* column, VcColumn** out) {

@@ -1,5 +1,6 @@
 #include "capi/boundary.h"
 #include "core/host_column.h"
+#include "cpu/cpu_backend.h"
 #include "gpu/gpu_backend.h"
 
 using namespace vc;
@@ -25,11 +26,16 @@ Settings settings_from(const VcContextOptions* options) {
 
 std::unique_ptr<Backend> open_backend(const Settings& settings) {
   if (settings.device == "cpu") {
-    fail(ErrorKind::NoDevice,
-         "there is no CPU back end; without a GPU, install Mesa's lavapipe and name the device "
-         "'llvmpipe'");
+    return cpu::open_backend(settings);
   }
-  return gpu::open_backend(settings);
+  try {
+    return gpu::open_backend(settings);
+  } catch (const Error& error) {
+    if (settings.device != "auto" || error.kind() != ErrorKind::NoDevice) {
+      throw;
+    }
+    return cpu::open_backend(settings, error.what());
+  }
 }
 
 }  // namespace
@@ -55,6 +61,7 @@ VcStatus vc_context_info(const VcContext* context, VcContextInfo* info) {
                            .device = backend.device.c_str(),
                            .driver = backend.driver.c_str(),
                            .features = backend.features.c_str(),
+                           .why_no_gpu = backend.why_no_gpu.c_str(),
                            .is_gpu = backend.is_gpu,
                            .memory_limit = backend.memory_limit,
                            .memory_in_use = usage.memory_in_use,
@@ -121,6 +128,6 @@ VcStatus vc_read_column(VcContext* context,
       fail(ErrorKind::LengthMismatch, "the column has {} rows and the buffers hold {}", data.rows,
            capacity);
     }
-    read_column(*engine->backend, data, static_cast<std::uint8_t*>(values), validity);
+    engine->backend->read(data, static_cast<std::uint8_t*>(values), validity);
   });
 }

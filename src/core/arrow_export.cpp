@@ -7,6 +7,7 @@
 
 #include "core/bitmap.h"
 #include "core/host_buffer.h"
+#include "core/host_column.h"
 
 namespace vc {
 namespace {
@@ -48,8 +49,7 @@ struct SchemaData {
 
 struct ArrayData {
   explicit ArrayData(std::size_t child_count) : children(child_count) {}
-  HostBuffer validity;
-  HostBuffer values;
+  std::shared_ptr<const void> owner;  // Of the buffers.
   std::array<const void*, 2> buffers{};
   Children<ArrowArray> children;
 };
@@ -79,13 +79,13 @@ ArrowSchema publish(std::unique_ptr<SchemaData> data) {
 }
 
 ArrowArray publish(std::unique_ptr<ArrayData> data,
-                   std::uint64_t rows,
+                   const Chunk& chunk,
                    std::uint64_t nulls,
                    std::int64_t buffers) {
-  data->buffers = {data->validity.get(), data->values.get()};
-  return {.length = static_cast<std::int64_t>(rows),
+  data->buffers = {chunk.validity, chunk.values};
+  return {.length = static_cast<std::int64_t>(chunk.rows),
           .null_count = static_cast<std::int64_t>(nulls),
-          .offset = 0,
+          .offset = static_cast<std::int64_t>(chunk.offset),
           .n_buffers = buffers,
           .n_children = data->children.count(),
           .buffers = data->buffers.data(),
@@ -93,6 +93,31 @@ ArrowArray publish(std::unique_ptr<ArrayData> data,
           .dictionary = nullptr,
           .release = release<ArrayData>,
           .private_data = data.release()};
+}
+
+// The column's rows, if they already lie in host memory as one array that any consumer can read.
+std::optional<Chunk> shareable_rows(const Column& column) {
+  const auto* storage = column.stored_as<HostStorage>();
+  if (storage == nullptr || column.rows == 0) {
+    return std::nullopt;
+  }
+  Chunk chunk = storage->from(0);
+  chunk.validity = column.statistics.may_have_nulls ? chunk.validity : nullptr;
+  const bool is_aligned = is_aligned_to(chunk.values, std::max(byte_width(column.type), 1U));
+  return chunk.rows == column.rows && is_aligned ? std::optional(chunk) : std::nullopt;
+}
+
+Chunk copy_to_host(const Column& column,
+                   const ColumnReader& read,
+                   std::shared_ptr<const void>& owner) {
+  const HostBuffer values =
+      allocate_host_buffer(buffer_bytes(byte_width(column.type), column.rows));
+  const HostBuffer validity = column.statistics.may_have_nulls
+                                  ? allocate_host_buffer(buffer_bytes(0, column.rows))
+                                  : nullptr;
+  read(column, values.get(), validity.get());
+  owner = std::make_shared<std::array<HostBuffer, 2>>(std::array{values, validity});
+  return {.values = values.get(), .validity = validity.get(), .rows = column.rows};
 }
 
 int get_stream_schema(ArrowArrayStream* stream, ArrowSchema* out) {
@@ -131,17 +156,19 @@ void export_schema(const Schema& schema, ArrowSchema& out) {
 void export_column(const Column& column, const ColumnReader& read, ArrowArray& out) {
   auto data = std::make_unique<ArrayData>(0);
   if (column.type == Type::Null) {
-    out = publish(std::move(data), column.rows, column.rows, 0);
+    out = publish(std::move(data), {.rows = column.rows}, column.rows, 0);
     return;
   }
-  data->values = allocate_host_buffer(buffer_bytes(byte_width(column.type), column.rows));
-  if (column.statistics.may_have_nulls) {
-    data->validity = allocate_host_buffer(buffer_bytes(0, column.rows));
+  std::optional<Chunk> chunk = shareable_rows(column);
+  if (chunk) {
+    data->owner = column.storage;
+  } else {
+    chunk = copy_to_host(column, read, data->owner);
   }
-  read(column, data->values.get(), data->validity.get());
-  const std::uint64_t nulls =
-      data->validity ? column.rows - count_set_bits(data->validity.get(), 0, column.rows) : 0;
-  out = publish(std::move(data), column.rows, nulls, 2);
+  const std::uint64_t valid = chunk->validity != nullptr
+                                  ? count_set_bits(chunk->validity, chunk->offset, chunk->rows)
+                                  : chunk->rows;
+  out = publish(std::move(data), *chunk, chunk->rows - valid, 2);
 }
 
 void export_stream(const Table& table, const ColumnReader& read, ArrowArrayStream& out) {
@@ -151,7 +178,7 @@ void export_stream(const Table& table, const ColumnReader& read, ArrowArrayStrea
   }
   auto data = std::make_unique<StreamData>();
   data->schema = table.schema;
-  data->only_batch[0] = publish(std::move(batch), table.rows, 0, 1);
+  data->only_batch[0] = publish(std::move(batch), {.rows = table.rows}, 0, 1);
   out = {.get_schema = get_stream_schema,
          .get_next = get_next_batch,
          .get_last_error = [](ArrowArrayStream*) -> const char* { return nullptr; },

@@ -12,7 +12,8 @@ namespace vc {
 using ColumnReader =
     std::function<void(const Column& column, std::uint8_t* values, std::uint8_t* validity)>;
 
-// Each fills `out` only on success. The exports own their memory and need nothing else alive.
+// Each fills `out` only on success. The exports need nothing else alive, and share a host
+// column's buffers where they can.
 void export_field(const Field& field, ArrowSchema& out);
 void export_schema(const Schema& schema, ArrowSchema& out);
 void export_column(const Column& column, const ColumnReader& read, ArrowArray& out);

@@ -12,10 +12,6 @@ static_assert(std::endian::native == std::endian::little);
 // The most bits that fit one word at any offset within a byte.
 constexpr std::uint64_t kStep = 56;
 
-std::uint64_t low_bits(std::uint64_t count) {
-  return (std::uint64_t{1} << count) - 1;
-}
-
 // Up to kStep bits. `remaining` bits exist from `offset` on, and no byte beyond them is touched.
 std::uint64_t read_step(const std::uint8_t* bits, std::uint64_t offset, std::uint64_t remaining) {
   std::uint64_t word = 0;

@@ -5,6 +5,11 @@
 
 namespace vc {
 
+// A word with its lowest `count` bits set, from none to all.
+constexpr std::uint64_t low_bits(std::uint64_t count) {
+  return count >= 64 ? ~std::uint64_t{0} : (std::uint64_t{1} << count) - 1;
+}
+
 inline bool get_bit(const std::uint8_t* bits, std::uint64_t index) {
   return ((bits[index / 8] >> (index % 8)) & 1) != 0;
 }

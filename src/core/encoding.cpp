@@ -40,6 +40,22 @@ void measure(Type type, const Chunk& run, SeenRange& seen) {
   }
 }
 
+// As HostStorage::for_each_piece(), in short runs.
+template <typename Visit>
+void for_each_run(const Column& column,
+                  std::uint64_t begin,
+                  std::uint64_t end,
+                  const Visit& visit) {
+  column.stored_as<HostStorage>()->for_each_piece(
+      begin, end, [&](const Chunk& piece, std::uint64_t position) {
+        for (std::uint64_t done = 0; done < piece.rows; done += kRunRows) {
+          Chunk run = piece.from(done);
+          run.rows = std::min(kRunRows, run.rows);
+          visit(run, position + done);
+        }
+      });
+}
+
 // Changes the width of unsigned numbers, adding `addend` modulo the new width.
 void convert(const std::uint8_t* source,
              unsigned source_width,
@@ -91,6 +107,13 @@ void extend(SeenRange& seen, const SeenRange& more) {
   }
 }
 
+SeenRange measure_rows(const Column& column, std::uint64_t begin, std::uint64_t end) {
+  SeenRange seen;
+  for_each_run(column, begin, end,
+               [&](const Chunk& run, std::uint64_t) { measure(column.type, run, seen); });
+  return seen;
+}
+
 SeenRange sample_range(const Column& column) {
   constexpr std::uint64_t kSamples = 64;
   constexpr std::uint64_t kSampleRows = 64;
@@ -99,9 +122,7 @@ SeenRange sample_range(const Column& column) {
   for (std::uint64_t i = 0; i < kSamples; ++i) {
     // Both ends are included, which is exact for sorted data.
     const std::uint64_t begin = (column.rows - rows) * i / (kSamples - 1);
-    column.stored_as<HostStorage>()->for_each_piece(
-        begin, begin + rows,
-        [&](const Chunk& piece, std::uint64_t) { measure(column.type, piece, seen); });
+    extend(seen, measure_rows(column, begin, begin + rows));
   }
   return seen;
 }
@@ -113,17 +134,11 @@ SeenRange encode_rows(const Column& column,
                       std::uint8_t* out) {
   const unsigned width = byte_width(column.type);
   SeenRange seen;
-  column.stored_as<HostStorage>()->for_each_piece(
-      begin, end, [&](const Chunk& piece, std::uint64_t position) {
-        for (std::uint64_t done = 0; done < piece.rows; done += kRunRows) {
-          Chunk run = piece;
-          run.offset += done;
-          run.rows = std::min(kRunRows, piece.rows - done);
-          measure(column.type, run, seen);
-          convert(run.values + (run.offset * width), width, run.rows, -encoding.base,
-                  out + ((position + done) * encoding.width), encoding.width);
-        }
-      });
+  for_each_run(column, begin, end, [&](const Chunk& run, std::uint64_t position) {
+    measure(column.type, run, seen);
+    convert(run.values + (run.offset * width), width, run.rows, -encoding.base,
+            out + (position * encoding.width), encoding.width);
+  });
   return seen;
 }
 

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "core/column.h"
+#include "core/settings.h"
 
 namespace vc {
 
@@ -17,6 +18,10 @@ struct Encoding {
   static Encoding plain(Type type) { return {.width = byte_width(type)}; }
   // The narrowest that holds `range`, with the spare room shared between both ends.
   static Encoding narrowest(Type type, const Range& range);
+  // How a back end with this tuning stores values with these bounds.
+  static Encoding chosen(Type type, const Range& range, const Tuning& tuning) {
+    return tuning.narrow != 0 ? narrowest(type, range) : plain(type);
+  }
 
   [[nodiscard]] bool is_narrow(Type type) const { return width < byte_width(type); }
   [[nodiscard]] bool holds(Type type, const Range& range) const;
@@ -26,7 +31,9 @@ struct Encoding {
 using SeenRange = std::optional<Range>;
 void extend(SeenRange& seen, const SeenRange& more);
 
-// The range of a few thousand rows spread over a host column of integers.
+// The range of rows [begin, end) of a host column of integers.
+SeenRange measure_rows(const Column& column, std::uint64_t begin, std::uint64_t end);
+// The range of a few thousand rows spread over it.
 SeenRange sample_range(const Column& column);
 
 // Encodes rows [begin, end) of a host column of integers, and measures them on the way. Values

@@ -78,4 +78,17 @@ void copy_values(const Column& column, std::uint64_t begin, std::uint64_t end, s
       });
 }
 
+void copy_rows(const Column& column,
+               std::uint64_t begin,
+               std::uint64_t end,
+               std::uint8_t* values,
+               std::uint8_t* validity) {
+  if (values != nullptr) {
+    copy_values(column, begin, end, values + buffer_bytes(byte_width(column.type), begin));
+  }
+  if (validity != nullptr) {
+    copy_validity(column, begin, end, validity + buffer_bytes(0, begin));
+  }
+}
+
 }  // namespace vc

@@ -16,23 +16,34 @@ struct Chunk {
   const std::uint8_t* validity = nullptr;  // Null if every row is valid.
   std::uint64_t offset = 0;                // In rows, for both buffers.
   std::uint64_t rows = 0;
+
+  [[nodiscard]] Chunk from(std::uint64_t row) const {
+    return {.values = values, .validity = validity, .offset = offset + row, .rows = rows - row};
+  }
 };
 
 // A column in host memory: any number of ragged chunks.
-class HostStorage final : public Storage {
+class HostStorage : public Storage {
  public:
   HostStorage(Type type, const std::vector<Chunk>& chunks, std::shared_ptr<const void> owner);
 
   [[nodiscard]] std::uint64_t bytes() const override { return bytes_; }
   [[nodiscard]] std::uint64_t rows() const { return starts_.back(); }
+  // Without an owner, the memory lasts only for the call that brought it.
+  [[nodiscard]] bool has_owner() const { return owner_ != nullptr; }
+
+  // The rest of the chunk that holds this row.
+  [[nodiscard]] Chunk from(std::uint64_t row) const {
+    const std::size_t index = chunk_of(row);
+    return chunks_[index].from(row - starts_[index]);
+  }
 
   // Calls `visit(piece, rows_before_it)` for the pieces of chunks that make up rows [begin, end).
   template <typename Visit>
   void for_each_piece(std::uint64_t begin, std::uint64_t end, const Visit& visit) const {
-    auto index = std::ranges::upper_bound(starts_, begin) - starts_.begin() - 1;
+    std::size_t index = chunk_of(begin);
     for (std::uint64_t row = begin; row < end; ++index) {
-      Chunk piece = chunks_[index];
-      piece.offset += row - starts_[index];
+      Chunk piece = chunks_[index].from(row - starts_[index]);
       piece.rows = std::min(end, starts_[index + 1]) - row;
       visit(piece, row - begin);
       row += piece.rows;
@@ -40,6 +51,15 @@ class HostStorage final : public Storage {
   }
 
  private:
+  // Without branches, which random rows would mispredict.
+  [[nodiscard]] std::size_t chunk_of(std::uint64_t row) const {
+    std::size_t index = 0;
+    for (std::size_t left = chunks_.size(); left > 1; left -= left / 2) {
+      index += starts_[index + (left / 2)] <= row ? left / 2 : 0;
+    }
+    return index;
+  }
+
   std::vector<Chunk> chunks_;
   std::vector<std::uint64_t> starts_{0};
   std::uint64_t bytes_ = 0;
@@ -55,5 +75,12 @@ Column make_host_column(const Scalar& only_row);
 // Rows [begin, end) of a host column, written from the start of `out`.
 void copy_validity(const Column& column, std::uint64_t begin, std::uint64_t end, std::uint8_t* out);
 void copy_values(const Column& column, std::uint64_t begin, std::uint64_t end, std::uint8_t* out);
+// Both, each to its own place in buffers for the whole column. `begin` is a multiple of 8, and a
+// null pointer skips that part.
+void copy_rows(const Column& column,
+               std::uint64_t begin,
+               std::uint64_t end,
+               std::uint8_t* values,
+               std::uint8_t* validity);
 
 }  // namespace vc

@@ -14,18 +14,22 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 template <typename T>
 Range min_max_as(const std::uint8_t* values, std::uint64_t count) {
+  T min = load_element<T>(values, 0);
+  T max = min;
+  std::uint64_t i = 0;
+#if HWY_TARGET != HWY_SCALAR  // Which cannot view its one lane as bytes.
   const hn::ScalableTag<T> lanes;
   const hn::Repartition<std::uint8_t, decltype(lanes)> bytes;
-  auto low = hn::Set(lanes, load_element<T>(values, 0));
+  auto low = hn::Set(lanes, min);
   auto high = low;
-  std::uint64_t i = 0;
   for (; i + hn::Lanes(lanes) <= count; i += hn::Lanes(lanes)) {
     const auto next = hn::BitCast(lanes, hn::LoadU(bytes, values + (i * sizeof(T))));
     low = hn::Min(low, next);
     high = hn::Max(high, next);
   }
-  T min = hn::ReduceMin(lanes, low);
-  T max = hn::ReduceMax(lanes, high);
+  min = hn::ReduceMin(lanes, low);
+  max = hn::ReduceMax(lanes, high);
+#endif
   for (; i < count; ++i) {
     min = std::min(min, load_element<T>(values, i));
     max = std::max(max, load_element<T>(values, i));

@@ -37,12 +37,24 @@ constexpr std::uint64_t round_up(std::uint64_t value, std::uint64_t multiple) {
   return ceil_div(value, multiple) * multiple;
 }
 
+// `alignment` is a power of two.
+inline bool is_aligned_to(const void* data, std::size_t alignment) {
+  return (reinterpret_cast<std::uintptr_t>(data) & (alignment - 1)) == 0;
+}
+
 // Arrow buffers need not be aligned, so elements are copied rather than dereferenced.
 template <typename T>
 T load_element(const void* data, std::uint64_t index) {
   T value;
   std::memcpy(&value, static_cast<const char*>(data) + (index * sizeof(T)), sizeof(T));
   return value;
+}
+
+// Up to 8 bytes, as the low end of a word.
+inline std::uint64_t load_bits(const void* data, std::size_t bytes) {
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, data, bytes);
+  return bits;
 }
 
 template <typename T>

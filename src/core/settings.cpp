@@ -34,7 +34,7 @@ struct Knob {
   std::uint64_t max;
 };
 
-constexpr std::array<Knob, 8> kKnobs = {{
+constexpr std::array<Knob, 10> kKnobs = {{
     {"page_bytes", &Tuning::page_bytes, 1024, 1U << 30},
     {"shared_bytes", &Tuning::shared_bytes, 16 << 10, 32 << 10},
     {"push_bytes", &Tuning::push_bytes, 128, 256},
@@ -43,6 +43,8 @@ constexpr std::array<Knob, 8> kKnobs = {{
     {"narrow", &Tuning::narrow, 0, 1},
     {"optimize", &Tuning::optimize, 0, 1},
     {"look_back_spins", &Tuning::look_back_spins, 0, 256},
+    {"tile_rows", &Tuning::tile_rows, 64, 1U << 16},
+    {"task_rows", &Tuning::task_rows, 64, 1U << 20},
 }};
 
 std::vector<std::string_view> split_list(std::string_view list) {

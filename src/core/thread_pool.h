@@ -1,47 +1,74 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <cstdint>
-#include <exception>
 #include <functional>
 #include <mutex>
+#include <optional>
 #include <thread>
 #include <vector>
 
 namespace vc {
 
-// Runs one job at a time on several threads. Threads start when a job first needs them.
+// Hands out the numbers below a count, in order and each once, to any threads.
+class Tasks {
+ public:
+  explicit Tasks(std::uint64_t count) : count_(count) {}
+
+  std::optional<std::uint64_t> next() {
+    const std::uint64_t task = next_.fetch_add(1, std::memory_order_relaxed);
+    return task < count_ ? std::optional(task) : std::nullopt;
+  }
+
+ private:
+  std::uint64_t count_;
+  std::atomic<std::uint64_t> next_ = 0;
+};
+
+// Threads that help their callers with jobs. They start when a job first needs them.
 class ThreadPool {
  public:
-  using Job = std::function<void(unsigned worker)>;
+  // Takes tasks until there are none. Each thread that joins the job has its own `worker` number.
+  using Work = std::function<void(Tasks& tasks, unsigned worker)>;
 
-  // 0 means one thread a core.
-  explicit ThreadPool(unsigned threads);
+  // The caller counts as one of the threads. 0 means one a core.
+  explicit ThreadPool(unsigned threads, unsigned most = ~0U);
   ~ThreadPool();
   ThreadPool(const ThreadPool&) = delete;
   ThreadPool& operator=(const ThreadPool&) = delete;
 
   [[nodiscard]] unsigned size() const { return size_; }
 
-  // Calls `job` once for each worker below `workers`, which is at most size(). The caller is worker
-  // 0. Returns when all have ended, and rethrows the first exception.
-  void run(unsigned workers, const Job& job);
+  // Returns when all tasks have ended, and rethrows the first exception. The caller is worker 0,
+  // and does not wait for a thread that has not joined yet. Several threads may call at once.
+  void run(std::uint64_t tasks, const Work& work);
+
+  // For tasks that share nothing.
+  template <typename Task>
+  void for_each(std::uint64_t count, const Task& task) {
+    run(count, [&](Tasks& tasks, unsigned) {
+      while (const std::optional<std::uint64_t> index = tasks.next()) {
+        task(*index);
+      }
+    });
+  }
 
  private:
-  void serve(unsigned worker);
-  void work(unsigned worker, std::unique_lock<std::mutex>& lock);
+  struct Job;
+
+  void serve();
+  // Takes the job's next seat, and works with the lock released.
+  void join(Job& job, std::unique_lock<std::mutex>& lock);
+  void close(const Job& job);
 
   const unsigned size_;
-  std::mutex one_job_;
   std::mutex mutex_;
-  std::condition_variable started_;
-  std::condition_variable ended_;
-  const Job* job_ = nullptr;
-  std::uint64_t generation_ = 0;
-  unsigned workers_ = 0;
-  unsigned running_ = 0;
+  std::condition_variable opened_;
+  std::condition_variable left_;
+  std::vector<Job*> open_;              // The jobs that have a free seat.
+  std::atomic<bool> has_news_ = false;  // Whether there is such a job, or the pool is stopping.
   bool stopping_ = false;
-  std::exception_ptr error_;
   std::vector<std::thread> threads_;
 };
 

@@ -61,7 +61,7 @@ Range full_range(Type type);
 
 // Calls `visit` with a value of the unsigned C++ type of that many bytes.
 template <typename Visit>
-void with_unsigned(unsigned width, const Visit& visit) {
+auto with_unsigned(unsigned width, const Visit& visit) {
   switch (width) {
     case 1:
       return visit(std::uint8_t{});
@@ -76,14 +76,19 @@ void with_unsigned(unsigned width, const Visit& visit) {
 
 // Calls `visit` with a value of the C++ type that holds an integer or a date.
 template <typename Visit>
-void with_integer(Type type, const Visit& visit) {
-  with_unsigned(byte_width(type), [&]<typename T>(T) {
-    if (is_unsigned(type)) {
-      visit(T{});
-    } else {
-      visit(std::make_signed_t<T>{});
-    }
+auto with_integer(Type type, const Visit& visit) {
+  return with_unsigned(byte_width(type), [&]<typename T>(T) {
+    return is_unsigned(type) ? visit(T{}) : visit(std::make_signed_t<T>{});
   });
+}
+
+// The same, for floats too.
+template <typename Visit>
+auto with_number(Type type, const Visit& visit) {
+  if (is_float(type)) {
+    return type == Type::Float32 ? visit(float{}) : visit(double{});
+  }
+  return with_integer(type, visit);
 }
 
 // Lets fmt print a type.

@@ -4,7 +4,6 @@
 #include <array>
 
 #include "core/encoding.h"
-#include "core/host_column.h"
 
 namespace vc {
 
@@ -17,7 +16,7 @@ Column Driver::make_resident(const Column& column) {
 
 template <typename Result>
 Result Driver::feed(Sink<Result>& sink, const Program& program, const Source& source) {
-  const std::uint64_t batch_rows = backend_.tuning().batch_rows;
+  const std::uint64_t batch_rows = tuning().batch_rows;
   try {
     for (std::uint64_t begin = source.begin; begin < source.end;) {
       const std::uint64_t end = std::min(source.end, round_up(begin + 1, batch_rows));
@@ -47,7 +46,8 @@ bool Driver::is_cheap_to_overallocate(const Program& program,
                                       std::uint64_t rows) const {
   std::uint64_t bytes = 0;
   for (const ValueId id : outputs) {
-    bytes += buffer_bytes(Encoding::narrowest(program[id].type, program[id].range).width, rows);
+    bytes +=
+        buffer_bytes(Encoding::chosen(program[id].type, program[id].range, tuning()).width, rows);
   }
   return bytes <= (backend_.info().memory_limit - backend_.usage().memory_in_use) / 4;
 }
@@ -123,26 +123,10 @@ double Driver::finish() {
   return seconds_ + session_->finish();
 }
 
-void read_column(Backend& backend,
-                 const Column& column,
-                 std::uint8_t* values,
-                 std::uint8_t* validity) {
-  if (column.stored_as<HostStorage>() == nullptr) {
-    backend.read(column, values, validity);
-    return;
-  }
-  if (values != nullptr) {
-    copy_values(column, 0, column.rows, values);
-  }
-  if (validity != nullptr) {
-    copy_validity(column, 0, column.rows, validity);
-  }
-}
-
 Scalar read_scalar(Backend& backend, const Column& column) {
   std::array<std::uint8_t, 8> value{};
   std::uint8_t valid = 0;
-  read_column(backend, column, value.data(), &valid);
+  backend.read(column, value.data(), &valid);
   return valid != 0 ? Scalar::from_bits(column.type, load_element<std::uint64_t>(value.data(), 0))
                     : Scalar::null(column.type);
 }

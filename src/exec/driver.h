@@ -42,6 +42,7 @@ class Driver {
   Driver(Backend& backend, const RunOptions& options);
 
   [[nodiscard]] const RunOptions& options() const { return options_; }
+  [[nodiscard]] const Tuning& tuning() const { return backend_.tuning(); }
   Column make_resident(const Column& column);
 
   // At least one output, and at most kMaxPipelineOutputs.
@@ -80,11 +81,6 @@ class Driver {
   double seconds_ = 0;
 };
 
-// Copies any column to the host in Arrow's layout. A null pointer skips that part.
-void read_column(Backend& backend,
-                 const Column& column,
-                 std::uint8_t* values,
-                 std::uint8_t* validity);
 // The value of a column of one row.
 Scalar read_scalar(Backend& backend, const Column& column);
 

@@ -38,7 +38,7 @@ class Uploader {
   Range send_integers(DeviceStorage& storage) {
     SeenRange seen = sample_range(host_);
     do {
-      storage.encoding = choose_encoding(host_.type, seen.value_or(Range{}), stream_.tuning());
+      storage.encoding = Encoding::chosen(host_.type, seen.value_or(Range{}), stream_.tuning());
       storage.values = nullptr;
       std::mutex mutex;
       storage.values = send(
@@ -83,16 +83,12 @@ void download_bits(const ArrayPtr& bits,
 
 }  // namespace
 
-Encoding choose_encoding(Type type, const Range& range, const Tuning& tuning) {
-  return tuning.narrow != 0 ? Encoding::narrowest(type, range) : Encoding::plain(type);
-}
-
 DeviceStorage storage_of(const Column& column, const Tuning& tuning) {
   if (const auto* storage = column.stored_as<DeviceStorage>()) {
     return *storage;
   }
   DeviceStorage described;
-  described.encoding = choose_encoding(column.type, column.statistics.range, tuning);
+  described.encoding = Encoding::chosen(column.type, column.statistics.range, tuning);
   return described;
 }
 

@@ -19,9 +19,6 @@ struct DeviceStorage final : Storage {
   vulkan::ArrayPtr validity;  // Present exactly if the column may have nulls.
 };
 
-// How values with these bounds are stored.
-Encoding choose_encoding(Type type, const Range& range, const Tuning& tuning);
-
 // A column's storage. A column that is only being described gets the encoding it would have.
 DeviceStorage storage_of(const Column& column, const Tuning& tuning);
 

@@ -1,5 +1,6 @@
 #include "gpu/gpu_backend.h"
 
+#include "core/host_column.h"
 #include "gpu/collect.h"
 #include "gpu/device_column.h"
 #include "gpu/reduce.h"
@@ -65,7 +66,7 @@ class GpuBackend final : public Backend {
   [[nodiscard]] const Tuning& tuning() const override { return runtime_.device->tuning(); }
 
   [[nodiscard]] BackendUsage usage() const override {
-    const vulkan::MemoryUse memory = runtime_.memory->use();
+    const MemoryUse memory = runtime_.memory->use();
     return {.memory_in_use = memory.live,
             .memory_pooled = memory.pooled,
             .kernels_compiled = runtime_.kernels.compiled_count()};
@@ -76,7 +77,11 @@ class GpuBackend final : public Backend {
   }
 
   void read(const Column& column, std::uint8_t* values, std::uint8_t* validity) override {
-    download(column, runtime_.transfer, values, validity);
+    if (column.stored_as<HostStorage>() != nullptr) {
+      copy_rows(column, 0, column.rows, values, validity);
+    } else {
+      download(column, runtime_.transfer, values, validity);
+    }
   }
 
  private:

@@ -117,8 +117,7 @@ Scalar finish_aggregate(const AggregatePlan& plan,
   if (count == 0) {
     return Scalar::null(plan.result);
   }
-  const Int128 total =
-      (Int128{static_cast<std::int64_t>(state.high)} * (Int128{1} << 64)) + state.low;
+  const Int128 total = state.total();
   const double real_total =
       is_float(plan.input.type) ? std::bit_cast<double>(state.low) : static_cast<double>(total);
   switch (plan.aggregate) {

@@ -37,6 +37,14 @@ struct Accumulator {
 struct State {
   std::uint64_t low = 0;
   std::uint64_t high = 0;
+
+  static State of_total(Int128 total) {
+    return {.low = static_cast<std::uint64_t>(total),
+            .high = static_cast<std::uint64_t>(total >> 64)};
+  }
+  [[nodiscard]] Int128 total() const {
+    return (Int128{static_cast<std::int64_t>(high)} << 64) + low;
+  }
 };
 
 // How to get one aggregate's result from the states.

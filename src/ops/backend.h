@@ -91,7 +91,8 @@ struct BackendInfo {
   std::string device;
   std::string driver;
   std::string features;
-  bool is_gpu = false;  // False for a software driver.
+  std::string why_no_gpu{};  // If the device "auto" found none.
+  bool is_gpu = false;       // False for a software driver and for the CPU.
   std::uint64_t memory_limit = 0;
 };
 
@@ -109,7 +110,8 @@ class Backend {
   [[nodiscard]] virtual BackendUsage usage() const = 0;
   [[nodiscard]] virtual const Tuning& tuning() const = 0;
   virtual std::unique_ptr<Session> begin(bool timed) = 0;
-  // Copies a resident column to the host in Arrow's layout. A null pointer skips that part.
+  // Copies a column, resident or not, to the host in Arrow's layout. A null pointer skips that
+  // part.
   virtual void read(const Column& column, std::uint8_t* values, std::uint8_t* validity) = 0;
 };
 

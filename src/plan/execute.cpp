@@ -67,8 +67,9 @@ class Executor {
     for (std::size_t i = 0; i < schema.fields.size(); ++i) {
       if (const auto name = needed.find(schema.fields[i].name); name != needed.end()) {
         flow.scope[*name] = flow.load(columns[i]);
-        flow.note("scan",
-                  [&] { return fmt::format("{}: {}", *name, describe_column(columns[i])); });
+        flow.note("scan", [&] {
+          return fmt::format("{}: {}", *name, describe_column(columns[i], driver_.tuning()));
+        });
       }
     }
     return flow;
@@ -154,8 +155,9 @@ class Executor {
     for (std::size_t i = 0; i < table.columns.size(); ++i) {
       const std::string_view name = *needed.find(table.schema.fields[i].name);
       flow.scope[name] = flow.fetch(table.columns[i], row);
-      flow.note("gather",
-                [&] { return fmt::format("{}: {}", name, describe_column(table.columns[i])); });
+      flow.note("gather", [&] {
+        return fmt::format("{}: {}", name, describe_column(table.columns[i], driver_.tuning()));
+      });
     }
     return flow;
   }

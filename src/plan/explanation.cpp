@@ -37,16 +37,17 @@ std::string Explanation::text() const {
       steps_ == 0 ? "nothing to run: the result shares its input's columns\n" : text_);
 }
 
-std::string describe_column(const Column& column) {
-  const Encoding encoding = Encoding::narrowest(column.type, column.statistics.range);
+std::string describe_column(const Column& column, const Tuning& tuning) {
+  const Encoding encoding = Encoding::chosen(column.type, column.statistics.range, tuning);
   return fmt::format(
       "{}{}{}", column.type, column.statistics.may_have_nulls ? "?" : "",
       encoding.is_narrow(column.type) ? fmt::format(" in {} bits", 8 * encoding.width) : "");
 }
 
-std::string describe_columns(std::span<const Column> columns) {
+std::string describe_columns(std::span<const Column> columns, const Tuning& tuning) {
   std::vector<std::string> parts(columns.size());
-  std::ranges::transform(columns, parts.begin(), describe_column);
+  std::ranges::transform(columns, parts.begin(),
+                         [&](const Column& column) { return describe_column(column, tuning); });
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 

@@ -26,7 +26,7 @@ class Explanation {
 };
 
 // Their types, with the width at which each is stored if that is narrower.
-std::string describe_column(const Column& column);
-std::string describe_columns(std::span<const Column> columns);
+std::string describe_column(const Column& column, const Tuning& tuning);
+std::string describe_columns(std::span<const Column> columns, const Tuning& tuning);
 
 }  // namespace vc

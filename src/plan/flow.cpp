@@ -112,8 +112,8 @@ Table Flow::collect(std::span<const ValueId> outputs) {
     std::vector<Column> results = driver_->collect(pipeline(), group, source_);
     table.rows = results[0].rows;
     if (driver_->options().reports) {
-      explain_steps(
-          Explanation::line(is_filtered() ? "compact" : "write", describe_columns(results)));
+      explain_steps(Explanation::line(is_filtered() ? "compact" : "write",
+                                      describe_columns(results, driver_->tuning())));
     }
     for (std::size_t i = 0; i < group.size(); ++i) {
       columns[group[i]] = std::move(results[i]);

@@ -61,7 +61,8 @@ class SortSteps {
     for (Column& column : columns) {
       column = driver_.make_resident(column);
       if (driver_.options().reports) {
-        lines += Explanation::line(lines.empty() ? "keys" : "payload", describe_column(column));
+        lines += Explanation::line(lines.empty() ? "keys" : "payload",
+                                   describe_column(column, driver_.tuning()));
       }
     }
     SortedColumns sorted = driver_.sort(

@@ -1,16 +1,10 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
-#include <map>
 #include <memory>
-#include <mutex>
-#include <utility>
 
+#include "core/buffer_pool.h"
 #include "vulkan/device.h"
-
-struct VmaAllocation_T;
-struct VmaAllocator_T;
 
 namespace vc::vulkan {
 
@@ -21,48 +15,25 @@ enum class Place : std::uint8_t {
 
 struct Buffer {
   VkBuffer handle = nullptr;
-  VmaAllocation_T* allocation = nullptr;
   VkDeviceAddress address = 0;
   std::uint8_t* mapped = nullptr;
   std::uint64_t capacity = 0;
-  Place place = Place::Device;
 };
 
 // Returns to the pool when the last owner lets go. A Recorder is an owner until its work ends.
 using BufferPtr = std::shared_ptr<const Buffer>;
 
-struct MemoryUse {
-  std::uint64_t limit = 0;
-  std::uint64_t live = 0;    // In columns and in scratch arrays.
-  std::uint64_t pooled = 0;  // Free, and kept for reuse.
-};
-
-// Keeps freed buffers by size, because asking the driver for a large one takes milliseconds.
-class MemoryPool : public std::enable_shared_from_this<MemoryPool> {
+class MemoryPool {
  public:
-  // `limit` counts Place::Device, live and pooled together. 0 means the device's whole memory.
-  MemoryPool(std::shared_ptr<Device> device, std::uint64_t limit);
-  ~MemoryPool();
-  MemoryPool(const MemoryPool&) = delete;
-  MemoryPool& operator=(const MemoryPool&) = delete;
+  // `limit` counts only Place::Device. 0 means the device's whole memory.
+  MemoryPool(const std::shared_ptr<Device>& device, std::uint64_t limit);
 
   BufferPtr allocate(std::uint64_t bytes, Place place);
-  [[nodiscard]] MemoryUse use() const;
+  [[nodiscard]] MemoryUse use() const { return on_device_->use(); }
 
  private:
-  using SizeClass = std::pair<Place, std::uint64_t>;
-
-  Buffer take(std::uint64_t capacity, Place place);
-  VkResult create(Buffer& buffer);
-  void give_back(const Buffer& buffer) noexcept;
-  void shrink_pool_to(std::uint64_t bytes);
-  void destroy(const Buffer& buffer);
-
-  std::shared_ptr<Device> device_;
-  Owned<VmaAllocator_T*> allocator_;
-  mutable std::mutex mutex_;
-  MemoryUse use_;
-  std::multimap<SizeClass, Buffer> free_;
+  std::shared_ptr<BufferPool> on_device_;
+  std::shared_ptr<BufferPool> on_host_;
 };
 
 }  // namespace vc::vulkan

@@ -1,7 +1,6 @@
 #include "vulkan/transfer.h"
 
 #include <algorithm>
-#include <atomic>
 #include <utility>
 
 #include "core/numeric.h"
@@ -36,8 +35,8 @@ Transfer::Transfer(std::shared_ptr<Device> device,
                    unsigned threads)
     : device_(std::move(device)),
       memory_(std::move(memory)),
-      threads_(threads),
-      slots_(std::min(threads_.size(), kMostThreads)) {}
+      threads_(threads, kMostThreads),
+      slots_(threads_.size()) {}
 
 void Transfer::upload(const ArrayPtr& array, const BlockVisitor& fill) {
   run(
@@ -70,11 +69,10 @@ void Transfer::run(const Array& array,
       slot->size = 0;
     }
   };
-  std::atomic<std::uint64_t> next_offset = 0;
-  const auto work = [&](unsigned worker) {
+  const auto work = [&](Tasks& blocks, unsigned worker) {
     auto& [current, other] = slots_[worker];
-    for (std::uint64_t offset = next_offset.fetch_add(block_bytes); offset < array.bytes;
-         offset = next_offset.fetch_add(block_bytes)) {
+    while (const std::optional<std::uint64_t> block = blocks.next()) {
+      const std::uint64_t offset = *block * block_bytes;
       const std::uint64_t size = std::min(block_bytes, array.bytes - offset);
       if (std::uint8_t* mapped = array.mapped(offset, size)) {
         visit(offset, size, mapped);
@@ -96,8 +94,7 @@ void Transfer::run(const Array& array,
     drain(current);
   };
   try {
-    const std::uint64_t blocks = ceil_div(array.bytes, block_bytes);
-    threads_.run(static_cast<unsigned>(std::min<std::uint64_t>(blocks, slots_.size())), work);
+    threads_.run(ceil_div(array.bytes, block_bytes), work);
   } catch (...) {
     // Destroying a slot waits for its copy.
     std::ranges::fill(slots_, Slots{});

@@ -1,13 +1,19 @@
 import pytest
 import vulkan_columnar as vc
 
-# The device comes from VC_DEVICE. Few rows a thread keep a software driver's compile times down.
+# Vulkan's device comes from VC_DEVICE.
+# Few rows a thread keep a software driver's compile times down.
 BACKENDS = {
     "stock": {"VC_TUNING": "thread_rows=4"},
     "cramped": {"VC_TUNING": "thread_rows=2,page_bytes=2048,batch_rows=1024,push_bytes=128"},
     "bare": {
         "VC_TUNING": "thread_rows=2,narrow=0,optimize=0",
         "VC_DISABLE": "f64,atomic64,subgroups,host_import",
+    },
+    "cpu": {"VC_DEVICE": "cpu"},
+    "cpu_cramped": {
+        "VC_DEVICE": "cpu",
+        "VC_TUNING": "tile_rows=64,task_rows=128,batch_rows=1024,optimize=0",
     },
 }
 
@@ -19,11 +25,18 @@ def open_context(backend):
         return vc.Context()
 
 
-@pytest.fixture(scope="session")
-def ctx():
-    return open_context("stock")
+@pytest.fixture(scope="session", params=["stock", "cpu"])
+def ctx(request):
+    return open_context(request.param)
 
 
 @pytest.fixture(scope="session", params=BACKENDS)
 def every_ctx(request):
     return open_context(request.param)
+
+
+@pytest.fixture(params=["vulkan", "cpu"])
+def each_device(request, monkeypatch):
+    """Sets the default device, for tests that open their own contexts."""
+    if request.param == "cpu":
+        monkeypatch.setenv("VC_DEVICE", "cpu")

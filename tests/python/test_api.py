@@ -92,7 +92,8 @@ def test_columns_run_at_once(ctx, table):
     assert (a * a - b).to_list() == [47, 47, None, 3]
     assert (a + (a + 1)).to_list() == [15, -13, None, 1]
     assert a.gather(b.arg_sort()).to_list() == [0, 7, -7, None]
-    assert (a.name, a.dtype, len(a), a.stored_bytes) == ("a", "int64", 4, 5)
+    stored_bytes = 33 if ctx.device == "CPU" else 5
+    assert (a.name, a.dtype, len(a), a.stored_bytes) == ("a", "int64", 4, stored_bytes)
     assert ctx.table({"x": a, "y": pa.array(B)}).collect().to_dict() == {"x": A, "y": B}
 
 
@@ -130,8 +131,16 @@ def test_dates(ctx):
         (vc.InvalidArgumentError, "shape", lambda t: t.item()),
         (vc.InvalidArgumentError, "condition", lambda t: t.filter()),
         (vc.InvalidArgumentError, "memory_limit", lambda t: vc.Context(memory_limit=0)),
-        (vc.InvalidArgumentError, "another context", lambda t: vc.Context().table({"a": t["a"]})),
-        (vc.TypeMismatchError, "not Arrow data", lambda t: vc.Context().from_arrow({"a": [1]})),
+        (
+            vc.InvalidArgumentError,
+            "another context",
+            lambda t: vc.Context("cpu").table({"a": t["a"]}),
+        ),
+        (
+            vc.TypeMismatchError,
+            "not Arrow data",
+            lambda t: vc.Context("cpu").from_arrow({"a": [1]}),
+        ),
     ],
 )
 def test_errors_name_their_cause(table, error, cause, action):
@@ -171,7 +180,7 @@ def test_repr(ctx, table):
 def test_explain_and_timer(ctx, table):
     query = table.filter(col("a") > 0).select(col("b").sum())
     assert "filter  (a > 0)" in query.explain()
-    assert "#version 460" in query.explain(code=True)
+    assert ("gt(v2, k" if ctx.device == "CPU" else "#version 460") in query.explain(code=True)
     assert " ms" in query.explain(analyze=True)
     with ctx.timer() as timer:
         query.collect()

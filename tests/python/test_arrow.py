@@ -6,6 +6,7 @@ import itertools
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pytest
 import vulkan_columnar as vc
 
@@ -130,8 +131,44 @@ def test_a_failing_stream_names_its_cause(ctx):
         ctx.from_arrow(reader)
 
 
-def test_import_keeps_none_of_the_producers_memory(ctx):
+def test_only_the_cpu_keeps_the_producers_memory(ctx):
     before = pa.total_allocated_bytes()
     table = ctx.from_arrow(pa.table({"a": pa.array(range(10_000))}))
+    assert (pa.total_allocated_bytes() > before) == (ctx.device == "CPU")
+    assert table["a"].sum() == 49_995_000
+    del table
     assert pa.total_allocated_bytes() == before
-    assert len(table) == 10_000
+
+
+def test_the_cpu_copies_nothing_on_the_way_in_or_out():
+    ctx = vc.Context("cpu")
+    array = pa.array([1, None, 3, 4]).slice(1)
+    column = ctx.column(array)
+    assert ctx.info().memory_in_use == 0
+    assert pa.array(column).buffers()[1].address == array.buffers()[1].address
+    doubled = column * 2
+    exported = pa.array(doubled)
+    assert exported.buffers()[1].address == pa.array(doubled).buffers()[1].address
+    del ctx, column, doubled
+    assert exported.to_pylist() == [None, 6, 8]
+
+
+def test_queries_read_every_layout(every_ctx):
+    table = every_type(2000).append_column("row", pa.array(range(2000)))
+    shifted = pa.py_buffer(b"\0" + np.arange(2000.0).tobytes()).slice(1)
+    table = table.append_column("odd", pa.Array.from_buffers(pa.float64(), 2000, [None, shifted]))
+    cuts = [3, 4, 4, 130, 700, 1999, 2000]
+    pieces = [table.slice(a, b - a) for a, b in itertools.pairwise(cuts)]
+    # Some chunks have no validity buffer.
+    valid = pieces[3].drop_columns("null").drop_null()
+    pieces[3] = valid.add_column(0, "null", pa.nulls(len(valid)))
+    ragged = pa.concat_tables(pieces)
+    resident, whole = every_ctx.from_arrow(ragged), ragged.combine_chunks()
+    for limit in (10, 90):
+        kept = resident.filter(vc.col("int16") < limit).collect()
+        assert pa.table(kept) == whole.filter(pc.less(whole["int16"], limit))
+    rows = [len(whole) - 1, 0, None, 1, 127, 128]
+    assert pa.table(resident.gather(rows).collect()) == whole.take(rows)
+    for key in ("odd", "int8"):
+        ordered = resident.sort(key, descending=True).collect()
+        assert pa.table(ordered) == whole.sort_by([(key, "descending")])

@@ -16,7 +16,7 @@ class Operand(c.Structure):
     _fields_ = (("column", c.c_void_p), ("scalar", Scalar))
 
 
-def test_filter_cast_sort_and_reduce():
+def test_filter_cast_sort_and_reduce(each_device):
     library = c.CDLL(os.environ["VC_LIBRARY"])
     library.vc_last_error.restype = c.c_char_p
     context, columns = c.c_void_p(), []

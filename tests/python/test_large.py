@@ -6,7 +6,7 @@ import pytest
 import vulkan_columnar as vc
 
 
-def test_one_row_more_than_65535_workgroups_of_256():
+def test_one_row_more_than_65535_workgroups_of_256(each_device):
     rows = 16_776_961
     values = np.random.default_rng(1).integers(0, 256, rows, np.uint8)
     column = vc.Context().column(pa.array(values))
@@ -22,22 +22,35 @@ def test_more_groups_than_one_dimension_holds(monkeypatch):
     assert pa.array(vc.Context().column(pa.array(values)) + 1) == pa.array(values + 1)
 
 
-def test_more_than_2_to_the_31_rows():
+@pytest.fixture
+def huge(each_device):
+    """A table of 2^31 + 5 ones, but for a last 9."""
     ctx = vc.Context()
-    if not ctx.info().is_gpu:
-        pytest.skip("2^31 rows need a real GPU")
+    if not ctx.info().is_gpu and ctx.device != "CPU":
+        pytest.skip("2^31 rows are too many for a software driver")
     values = np.ones(2**31 + 5, np.uint8)
     values[-1] = 9
-    column = ctx.column(pa.array(values))
+    return ctx, ctx.table({"x": pa.array(values)})
+
+
+def test_more_than_2_to_the_31_rows(huge):
+    _, table = huge
+    column = table["x"]
     assert (column.count(), column.sum(), column.max()) == (2147483653, 2147483661, 9)
-    table = ctx.table({"x": column}).with_row_index()
-    found = table.filter(vc.col("x") > 1).collect().to_dict()
+    found = table.with_row_index().filter(vc.col("x") > 1).collect().to_dict()
     assert found == {"index": [2**31 + 4], "x": [9]}
-    ordered = table.sort("x", descending=True).collect()
+    assert column.gather([2**31 + 4, 2**31]).to_list() == [9, 1]
+
+
+def test_sort_of_more_than_2_to_the_31_rows(huge):
+    ctx, table = huge
+    if ctx.info().memory_limit < 64 << 30:
+        pytest.skip("this needs 64 GiB")
+    ordered = table.with_row_index().sort("x", descending=True).collect()
     assert ordered.gather([0, 1, 2**31 + 4]).collect()["index"].to_list() == [
         2**31 + 4,
         0,
         2**31 + 3,
     ]
     # Past 2^32 bytes, and so across pages.
-    assert column.cast("float32").slice(2**31 + 3).to_list() == [1, 9]
+    assert table["x"].cast("float32").slice(2**31 + 3).to_list() == [1, 9]

@@ -14,11 +14,15 @@ assert (column + 1).to_list() == [2, 3]
 print(ctx.info().kernels_compiled)
 """
 
-REPORT_ERROR = """
+REPORT_CHOICE = """
+import pyarrow
 import vulkan_columnar as vc
+ctx = vc.Context("auto")
+print(ctx.device, ctx.column(pyarrow.array([1, 2])).sum())
 try:
-    vc.Context("auto")
+    vc.Context("gpu")
 except vc.NoDeviceError as error:
+    assert str(error) == ctx.info().why_no_gpu
     print(error)
 """
 
@@ -28,9 +32,10 @@ def run(*arguments, **environment):
     return subprocess.check_output(command, env=os.environ | environment, text=True)
 
 
-def test_no_driver(tmp_path):
-    missing = str(tmp_path / "missing.json")
-    assert "install the GPU's driver" in run("-c", REPORT_ERROR, VK_DRIVER_FILES=missing)
+def test_without_a_driver_auto_is_the_cpu(tmp_path):
+    output = run("-c", REPORT_CHOICE, VK_DRIVER_FILES=str(tmp_path / "missing.json"))
+    assert output.startswith("CPU 3\n")
+    assert "install the GPU's driver" in output
 
 
 def test_kernels_are_kept_on_disk_and_damage_costs_only_time(tmp_path):
@@ -46,6 +51,6 @@ def test_kernels_are_kept_on_disk_and_damage_costs_only_time(tmp_path):
     assert kernels_compiled() == 0
 
 
-def test_example():
+def test_example(each_device):
     output = run(Path(__file__).parents[2] / "examples" / "first_query.py")
     assert output.splitlines()[-1] == "revenue: 20.0"

@@ -37,7 +37,28 @@ bool is_same(const Cell& actual, const Cell& expected, VcType type) {
          (expected.tolerance != 0 && std::abs(actual.real - expected.real) <= expected.tolerance);
 }
 
+AssertionResult same_frame(const Frame& actual, const Frame& expected) {
+  if (!std::ranges::equal(actual, expected, {}, &Data::name, &Data::name)) {
+    return AssertionFailure() << "the columns' names differ";
+  }
+  for (std::size_t i = 0; i < actual.size(); ++i) {
+    if (AssertionResult result = same_data(actual[i], expected[i]); !result) {
+      return result;
+    }
+  }
+  return AssertionSuccess();
+}
+
 }  // namespace
+
+void on_every_target(const std::function<void()>& test) {
+  for (std::size_t i = 0; vc_vector_target_name(i) != nullptr; ++i) {
+    SCOPED_TRACE(vc_vector_target_name(i));
+    check(vc_vector_set_target(vc_vector_target_name(i)));
+    test();
+  }
+  check(vc_vector_set_target(vc_vector_target_name(0)));
+}
 
 AssertionResult same_data(const Data& actual, const Data& expected) {
   if (actual.type != expected.type || actual.cells.size() != expected.cells.size()) {
@@ -77,16 +98,14 @@ AssertionResult BackendTest::agrees(const Frame& frame, const Query& query) {
   } catch (const Refusal& refusal) {
     return is_refused(refusal.status, "", [&] { library_run(context, frame, query); });
   }
-  const Frame actual = library_run(context, frame, query);
-  if (!std::ranges::equal(actual, expected, {}, &Data::name, &Data::name)) {
-    return AssertionFailure() << "the columns' names differ";
-  }
-  for (std::size_t i = 0; i < actual.size(); ++i) {
-    if (AssertionResult result = same_data(actual[i], expected[i]); !result) {
-      return result << "\n" << explain(context, frame, query);
+  AssertionResult result = AssertionSuccess();
+  const auto compare = [&] {
+    if (result && !(result = same_frame(library_run(context, frame, query), expected))) {
+      result << " with " << vc_vector_target() << "\n" << explain(context, frame, query);
     }
-  }
-  return AssertionSuccess();
+  };
+  GetParam().name == std::string_view("cpu") ? on_every_target(compare) : compare();
+  return result;
 }
 
 void BackendTest::expect_agreement(const Frame& frame, const std::vector<Expr>& exprs) {

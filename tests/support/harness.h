@@ -12,24 +12,37 @@
 
 namespace test {
 
-// The device comes from VC_DEVICE, as it does for users.
+// Vulkan's device comes from VC_DEVICE, as it does for users.
 struct Backend {
   const char* name;
-  const char* disable;
-  const char* tuning;
+  VcContextOptions options;
+
+  [[nodiscard]] bool is_cpu() const { return options.device != nullptr; }
 };
 
 // Few rows a thread keep a software driver's compile times down.
 inline const std::vector<Backend> kBackends = {
-    {.name = "stock", .disable = "", .tuning = ""},
-    {.name = "cramped",
-     .disable = "",
-     .tuning = "page_bytes=2048,batch_rows=32768,shared_bytes=16384,push_bytes=128,look_back_spins="
-               "0,thread_rows=4"},
-    {.name = "bare",
-     .disable = "f64,atomic64,subgroups,host_import",
-     .tuning = "narrow=0,optimize=0,thread_rows=2"},
+    {"stock", {}},
+    {"cramped",
+     {.tuning = "page_bytes=2048,batch_rows=32768,shared_bytes=16384,push_bytes=128,"
+                "look_back_spins=0,thread_rows=4"}},
+    {"bare",
+     {.disable = "f64,atomic64,subgroups,host_import",
+      .tuning = "narrow=0,optimize=0,thread_rows=2"}},
+    {"cpu", {.device = "cpu"}},
+    {"cpu_cramped",
+     {.device = "cpu",
+      .tuning = "tile_rows=128,task_rows=256,batch_rows=8192,optimize=0",
+      .threads = 5}},
 };
+// One setting of each back end, for tests that are not about results.
+inline const std::vector<Backend> kPlainBackends = {
+    {"vulkan", {.tuning = "thread_rows=2"}},
+    {"cpu", {.device = "cpu", .tuning = "task_rows=256", .threads = 3}},
+};
+
+// Runs `test` with each instruction set that the processor has, and goes back to the best.
+void on_every_target(const std::function<void()>& test);
 
 ::testing::AssertionResult same_data(const Data& actual, const Data& expected);
 // Whether `action` is refused with that status and with `cause` in its message.
@@ -39,17 +52,19 @@ inline const std::vector<Backend> kBackends = {
 
 class BackendTest : public ::testing::TestWithParam<Backend> {
  protected:
-  // They must give the same columns, or refuse with the same status.
+  // They must give the same columns, or refuse with the same status. On the CPU, with every
+  // instruction set.
   ::testing::AssertionResult agrees(const Frame& frame, const Query& query);
   // Selects each of the expressions that is well typed, and checks that the others are refused.
   void expect_agreement(const Frame& frame, const std::vector<Expr>& exprs);
 
-  Context context = open_context({.disable = GetParam().disable, .tuning = GetParam().tuning});
+  Context context = open_context(GetParam().options);
   Generator random{1};
 };
 
-#define ON_EVERY_BACKEND(Suite)                                     \
-  INSTANTIATE_TEST_SUITE_P(, Suite, ::testing::ValuesIn(kBackends), \
+#define ON_BACKENDS(Suite, backends)                               \
+  INSTANTIATE_TEST_SUITE_P(, Suite, ::testing::ValuesIn(backends), \
                            [](const auto& each) { return each.param.name; })
+#define ON_EVERY_BACKEND(Suite) ON_BACKENDS(Suite, kBackends)
 
 }  // namespace test

@@ -1,26 +1,9 @@
 #include "support/library.h"
 
-#include <bit>
 #include <cstring>
 
 namespace test {
 namespace {
-
-std::uint64_t to_bits(const Cell& cell, VcType type) {
-  if (type == VC_FLOAT32) {
-    return std::bit_cast<std::uint32_t>(static_cast<float>(cell.real));
-  }
-  return type == VC_FLOAT64 ? std::bit_cast<std::uint64_t>(cell.real)
-                            : static_cast<std::uint64_t>(cell.integer);
-}
-
-Cell from_bits(std::uint64_t bits, VcType type) {
-  if (type == VC_FLOAT32) {
-    return real_cell(std::bit_cast<float>(static_cast<std::uint32_t>(bits)));
-  }
-  return type == VC_FLOAT64 ? real_cell(std::bit_cast<double>(bits))
-                            : integer_cell(wrap(bits, type));
-}
 
 // Exactly as long as needed, so that ASan sees any overrun.
 class Packed {

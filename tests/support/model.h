@@ -1,6 +1,7 @@
 // Data and queries as plain values, which both the reference and the library can run.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <optional>
 #include <stdexcept>
@@ -137,6 +138,22 @@ inline Int128 highest(VcType type) {
 }
 inline Int128 wrap(Int128 value, VcType type) {
   return ((value - lowest(type)) & (highest(type) - lowest(type))) + lowest(type);
+}
+
+inline std::uint64_t to_bits(const Cell& cell, VcType type) {
+  if (type == VC_FLOAT32) {
+    return std::bit_cast<std::uint32_t>(static_cast<float>(cell.real));
+  }
+  return type == VC_FLOAT64 ? std::bit_cast<std::uint64_t>(cell.real)
+                            : static_cast<std::uint64_t>(cell.integer);
+}
+
+inline Cell from_bits(std::uint64_t bits, VcType type) {
+  if (type == VC_FLOAT32) {
+    return real_cell(std::bit_cast<float>(static_cast<std::uint32_t>(bits)));
+  }
+  return type == VC_FLOAT64 ? real_cell(std::bit_cast<double>(bits))
+                            : integer_cell(wrap(bits, type));
 }
 
 }  // namespace test

@@ -1,0 +1,144 @@
+// Arithmetic other than division, and the functions that turn floats into keys.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/kernels/arithmetic.cpp"
+#include <hwy/foreach_target.h>
+
+#include "cpu/kernels/lanes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace vc::cpu::HWY_NAMESPACE {
+namespace {
+
+struct Add {
+  static HWY_INLINE auto apply(auto /*d*/, auto a, auto b) { return hn::Add(a, b); }
+};
+
+struct Subtract {
+  static HWY_INLINE auto apply(auto /*d*/, auto a, auto b) { return hn::Sub(a, b); }
+};
+
+struct Multiply {
+  static HWY_INLINE auto apply(auto /*d*/, auto a, auto b) { return hn::Mul(a, b); }
+};
+
+struct Negate {
+  template <typename V>
+  static HWY_INLINE V apply(auto d, V a) {
+    if constexpr (Real<V>) {
+      return hn::Neg(a);
+    } else {
+      return hn::Sub(hn::Zero(d), a);
+    }
+  }
+};
+
+struct Abs {
+  template <typename V>
+  static HWY_INLINE V apply(auto /*d*/, V a) {
+    if constexpr (std::is_signed_v<hn::TFromV<V>>) {
+      return hn::Abs(a);
+    } else {
+      return a;
+    }
+  }
+};
+
+struct Sqrt {
+  static HWY_INLINE auto apply(auto /*d*/, auto a) { return hn::Sqrt(a); }
+};
+
+// Highway's imitations of rounding, for processors without it, lose the sign of a zero.
+struct Round {
+  static HWY_INLINE auto apply(auto /*d*/, auto a) { return hn::CopySign(hn::Round(a), a); }
+};
+
+struct RoundAway {
+  static HWY_INLINE auto apply(auto d, auto a) {
+    const auto size = hn::Abs(a);
+    const auto whole = hn::Trunc(size);
+    const auto rounds_up = hn::Ge(hn::Sub(size, whole), hn::Set(d, 0.5));
+    return hn::CopySign(hn::MaskedAddOr(whole, rounds_up, whole, hn::Set(d, 1)), a);
+  }
+};
+
+struct Canonical {
+  static HWY_INLINE auto apply(auto d, auto a) {
+    return hn::IfThenElse(hn::IsNaN(a), hn::Not(hn::SignBit(d)),
+                          hn::IfThenZeroElse(hn::Eq(a, hn::Zero(d)), a));
+  }
+};
+
+struct OrderKey {
+  template <typename D>
+  static HWY_INLINE auto apply(D /*d*/, auto a) {
+    const hn::RebindToSigned<D> integers;
+    const hn::RebindToUnsigned<D> keys;
+    const auto bits = hn::BitCast(integers, a);
+    const auto flips = hn::Or(hn::BroadcastSignBit(bits), hn::SignBit(integers));
+    return convert<std::uint64_t>(keys, hn::BitCast(keys, hn::Xor(bits, flips)));
+  }
+};
+
+template <typename Op, typename T>
+void map_commutative(const Blocks* operands, std::size_t blocks, std::uint8_t* out) {
+  (operands[0].stride == 0 ? swapped<map_or_fix<Op, T>> : map_or_fix<Op, T>)(operands, blocks, out);
+}
+
+template <std::floating_point T>
+Kernel find_real(Function function) {
+  switch (function) {
+    case Function::Sqrt:
+      return map<Sqrt, T>;
+    case Function::Round:
+      return map<Round, T>;
+    case Function::RoundAway:
+      return map<RoundAway, T>;
+    case Function::Canonical:
+      return map<Canonical, T>;
+    case Function::OrderKey:
+      return map<OrderKey, T, std::uint64_t>;
+    default:
+      return nullptr;
+  }
+}
+
+template <typename T>
+Kernel find(Function function) {
+  switch (function) {
+    case Function::Add:
+      return map_commutative<Add, Signless<T>>;
+    case Function::Subtract:
+      return map_or_fix<Subtract, Signless<T>>;
+    case Function::Multiply:
+      return map_commutative<Multiply, Signless<T>>;
+    case Function::Negate:
+      return map<Negate, Signless<T>>;
+    case Function::Abs:
+      return map<Abs, T>;
+    default:
+      if constexpr (std::floating_point<T>) {
+        return find_real<T>(function);
+      }
+      return nullptr;
+  }
+}
+
+Kernel find_arithmetic(Function function, Type type) {
+  return with_number(type, [&]<typename T>(T) { return find<T>(function); });
+}
+
+}  // namespace
+}  // namespace vc::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace vc::cpu {
+
+HWY_EXPORT(find_arithmetic);
+
+Kernel arithmetic_kernel(Function function, Type operands) {
+  return HWY_DYNAMIC_DISPATCH(find_arithmetic)(function, operands);
+}
+
+}  // namespace vc::cpu
+#endif

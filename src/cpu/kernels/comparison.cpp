@@ -1,0 +1,176 @@
+// Comparisons, and the searches that are made of them.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/kernels/comparison.cpp"
+#include <hwy/foreach_target.h>
+
+#include "cpu/kernels/lanes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace vc::cpu::HWY_NAMESPACE {
+namespace {
+
+// The kernel of an operation that gives masks.
+template <typename Op, typename T>
+void test(const Blocks* operands, std::size_t blocks, std::uint8_t* out) {
+  const Lanes<T> d;
+  // Before AVX-512 only bytes give their masks' bits cheaply. From 16-bit lanes Highway would use
+  // pext, which is 25 times slower on older AMD processors.
+  constexpr bool kJoins = sizeof(T) == 2 && hn::MaxLanes(d) < 32 && !kIsPortable;
+  const Blocks left = operands[0];
+  const Blocks right = operands[Unary<Op, Lanes<T>> ? 0 : 1];
+  for (std::size_t block = 0; block < blocks; ++block) {
+    std::uint64_t word = 0;
+    HWY_UNROLL(16)
+    for (std::size_t lane = 0; lane < kBlock; lane += hn::MaxLanes(d) * (kJoins ? 2 : 1)) {
+      const auto mask = apply_at(Op(), d, left.at(block), right.at(block), lane);
+      if constexpr (kJoins) {
+        const hn::Repartition<hwy::MakeNarrow<T>, decltype(d)> bytes;
+        const auto next =
+            apply_at(Op(), d, left.at(block), right.at(block), lane + hn::MaxLanes(d));
+        // Unqualified, because Highway's one-lane target lacks it.
+        word |= hn::BitsFromMask(bytes, OrderedDemote2MasksTo(bytes, d, mask, next)) << lane;
+      } else {
+        word |= hn::BitsFromMask(d, mask) << lane;
+      }
+    }
+    store_element(out, block, word);
+  }
+}
+
+// Negating a word costs less than negating each of its masks.
+template <Kernel Test>
+void negated(const Blocks* operands, std::size_t blocks, std::uint8_t* out) {
+  Test(operands, blocks, out);
+  for (std::size_t block = 0; block < blocks; ++block) {
+    store_element(out, block, ~load_element<std::uint64_t>(out, block));
+  }
+}
+
+struct Equal {
+  static HWY_INLINE auto apply(auto /*d*/, auto a, auto b) { return hn::Eq(a, b); }
+};
+
+struct Less {
+  static HWY_INLINE auto apply(auto /*d*/, auto a, auto b) { return hn::Lt(a, b); }
+};
+
+struct LessEqual {
+  static HWY_INLINE auto apply(auto /*d*/, auto a, auto b) { return hn::Le(a, b); }
+};
+
+struct IsNan {
+  static HWY_INLINE auto apply(auto /*d*/, auto a) { return hn::IsNaN(a); }
+};
+
+// The signed operand arrives as unsigned lanes.
+struct CompareMixed {
+  template <typename D>
+  static HWY_INLINE auto apply(D d, auto a, auto b) {
+    const auto is_negative = hn::TestBit(b, hn::SignBit(d));
+    const auto order = hn::IfThenElse(hn::Or(is_negative, hn::Gt(a, b)), hn::Set(d, 1),
+                                      hn::VecFromMask(d, hn::Lt(a, b)));
+    return convert<std::int8_t>(d, order);
+  }
+};
+
+// A binary search in every lane. A whole block takes each step together, to overlap the loads.
+void search(const Blocks* operands, std::size_t blocks, std::uint8_t* out) {
+  const Lanes<std::uint64_t> d;
+  const hn::RebindToSigned<decltype(d)> indices;
+  const auto* members = reinterpret_cast<const std::uint64_t*>(operands[2].data);
+  for (std::size_t block = 0; block < blocks; ++block, out += block_bytes(8)) {
+    const std::uint8_t* keys = operands[0].at(block);
+    std::fill_n(out, block_bytes(8), 0);
+    for (std::uint64_t left = operands[1].word(0); left > 1; left -= left / 2) {
+      const auto step = hn::Set(indices, static_cast<std::int64_t>(left / 2));
+      for (std::size_t lane = 0; lane < kBlock; lane += hn::MaxLanes(d)) {
+        const auto low = load(indices, out, lane);
+        const auto middle = hn::Add(low, step);
+        const auto is_before = hn::Lt(load(d, keys, lane), hn::GatherIndex(d, members, middle));
+        store(hn::IfThenElse(hn::RebindMask(indices, is_before), low, middle), out, lane, indices);
+      }
+    }
+  }
+}
+
+void is_member(const Blocks* operands, std::size_t blocks, std::uint8_t* out) {
+  Block nearest;
+  std::uint8_t* found = nearest.bytes.data();
+  for (std::size_t block = 0; block < blocks; ++block) {
+    const Blocks keys = operands[0].from(block);
+    search(std::array{keys, operands[1], operands[2]}.data(), 1, found);
+    for (std::size_t i = 0; i < kBlock; ++i) {
+      store_element(
+          found, i,
+          load_element<std::uint64_t>(operands[2].data, load_element<std::uint64_t>(found, i)));
+    }
+    test<Equal, std::uint64_t>(std::array{keys, Blocks{found}}.data(), 1,
+                               out + (block * block_bytes(0)));
+  }
+}
+
+template <typename T>
+void less_equal(const Blocks* operands, std::size_t blocks, std::uint8_t* out) {
+  if constexpr (std::floating_point<T>) {
+    test<LessEqual, T>(operands, blocks, out);
+  } else {
+    negated<swapped<test<Less, T>>>(operands, blocks, out);
+  }
+}
+
+template <typename T>
+Kernel find(Function function) {
+  switch (function) {
+    case Function::Equal:
+      return test<Equal, Signless<T>>;
+    case Function::NotEqual:
+      return negated<test<Equal, Signless<T>>>;
+    case Function::Less:
+      return test<Less, T>;
+    case Function::Greater:
+      return swapped<test<Less, T>>;
+    case Function::LessEqual:
+      return less_equal<T>;
+    case Function::GreaterEqual:
+      return swapped<less_equal<T>>;
+    case Function::CompareMixed:
+      return map<CompareMixed, std::uint64_t>;
+    case Function::IsNan:
+      if constexpr (std::floating_point<T>) {
+        return test<IsNan, T>;
+      }
+      [[fallthrough]];
+    default:
+      return nullptr;
+  }
+}
+
+Kernel find_comparison(Function function, Type type) {
+  return with_number(type, [&]<typename T>(T) { return find<T>(function); });
+}
+
+}  // namespace
+}  // namespace vc::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace vc::cpu {
+
+HWY_EXPORT(find_comparison);
+HWY_EXPORT(is_member);
+HWY_EXPORT(search);
+
+Kernel comparison_kernel(Function function, Type operands) {
+  return HWY_DYNAMIC_DISPATCH(find_comparison)(function, operands);
+}
+
+Kernel search_kernel() {
+  return HWY_DYNAMIC_POINTER(search);
+}
+
+Kernel membership_kernel() {
+  return HWY_DYNAMIC_POINTER(is_member);
+}
+
+}  // namespace vc::cpu
+#endif

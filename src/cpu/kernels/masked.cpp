@@ -1,0 +1,175 @@
+// The kernels that act on the rows of a mask.
+#include <bit>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/kernels/masked.cpp"
+#include <hwy/foreach_target.h>
+
+#include "cpu/kernels/lanes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace vc::cpu::HWY_NAMESPACE {
+namespace {
+
+template <typename T>
+void choose(const Blocks* operands, std::size_t blocks, std::uint8_t* out) {
+  const Lanes<T> d;
+  for (std::size_t block = 0; block < blocks; ++block, out += block_bytes(sizeof(T))) {
+    const std::uint64_t word = operands[0].word(block);
+    const std::uint8_t* first = operands[1].at(block);
+    const std::uint8_t* second = operands[2].at(block);
+    for (std::size_t lane = 0; lane < kBlock; lane += hn::MaxLanes(d)) {
+      store(hn::IfThenElse(mask_at(d, word, lane), load(d, first, lane), load(d, second, lane)),
+            out, lane, d);
+    }
+  }
+}
+
+void choose_bits(const Blocks* operands, std::size_t blocks, std::uint8_t* out) {
+  const auto [mask, first, second] = std::array{operands[0], operands[1], operands[2]};
+  for (std::size_t i = 0; i < blocks; ++i) {
+    store_element(out, i, (mask.word(i) & first.word(i)) | (~mask.word(i) & second.word(i)));
+  }
+}
+
+Kernel find_choice(unsigned width) {
+  return width == 0 ? choose_bits
+                    : with_unsigned(width, []<typename T>(T) -> Kernel { return choose<T>; });
+}
+
+std::size_t list_bits(Blocks mask, std::size_t blocks, std::uint32_t* positions) {
+  const Lanes<std::uint32_t> d;
+  constexpr std::size_t kLanes = hn::MaxLanes(d);
+  auto rows = hn::Iota(d, 0);
+  std::size_t count = 0;
+  for (std::size_t block = 0; block < blocks; ++block) {
+    const std::uint64_t word = mask.word(block);
+    for (std::size_t lane = 0; lane < kBlock; lane += kLanes) {
+      const std::uint64_t bits = (word >> lane) & ((std::uint64_t{1} << kLanes) - 1);
+      // Not CompressStore, which some processors run a lane at a time.
+      hn::StoreU(hn::CompressBits(rows, reinterpret_cast<const std::uint8_t*>(&bits)), d,
+                 positions + count);
+      count += std::popcount(bits);
+      rows = hn::Add(rows, hn::Set(d, kLanes));
+    }
+  }
+  return count;
+}
+
+State count_true(Blocks values, Blocks mask, std::size_t blocks) {
+  State state;
+  for (std::size_t block = 0; block < blocks; ++block) {
+    state.low += std::popcount(values.word(block) & mask.word(block));
+  }
+  return state;
+}
+
+// For fewer than 2^31 rows. The low words wrap, and the sum of their upper halves tells how often.
+template <std::integral T>
+State sum_integers(Blocks values, Blocks mask, std::size_t blocks) {
+  using Wide = hwy::If<std::is_signed_v<T>, std::int64_t, std::uint64_t>;
+  const Lanes<std::uint64_t> d;
+  const hn::Rebind<T, decltype(d)> narrow;
+  auto wrapped = hn::Zero(d);
+  auto upper = hn::Zero(hn::Rebind<Wide, decltype(d)>());
+  for (std::size_t block = 0; block < blocks; ++block) {
+    const std::uint64_t word = mask.word(block);
+    HWY_UNROLL(8)
+    for (std::size_t lane = 0; lane < kBlock; lane += hn::MaxLanes(d)) {
+      const auto next =
+          hn::IfThenElseZero(mask_at(hn::DFromV<decltype(upper)>(), word, lane),
+                             convert<Wide>(narrow, load(narrow, values.at(block), lane)));
+      wrapped = hn::Add(wrapped, hn::BitCast(d, next));
+      if constexpr (sizeof(T) == 8) {
+        upper = hn::Add(upper, hn::ShiftRight<32>(next));
+      }
+    }
+  }
+  const std::uint64_t low = hn::ReduceSum(d, wrapped);
+  if constexpr (sizeof(T) < 8) {
+    return State::of_total(static_cast<Wide>(low));
+  }
+  const Int128 rough = Int128{hn::ReduceSum(hn::DFromV<decltype(upper)>(), upper)} << 32;
+  return State::of_total(rough + (low - static_cast<std::uint64_t>(rough)));
+}
+
+// A row always goes to the same one of 32 totals, so that every instruction set gives the same sum.
+State sum_reals(Blocks values, Blocks mask, std::size_t blocks) {
+  constexpr std::size_t kTotals = 32;
+  const hn::CappedTag<double, kTotals> d;
+  alignas(64) std::array<double, kTotals> totals{};
+  for (std::size_t block = 0; block < blocks; ++block) {
+    const std::uint64_t word = mask.word(block);
+    HWY_UNROLL(16)
+    for (std::size_t lane = 0; lane < kBlock; lane += hn::MaxLanes(d)) {
+      double* total = &totals[lane % kTotals];
+      const auto next = hn::IfThenElseZero(mask_at(d, word, lane), load(d, values.at(block), lane));
+      hn::Store(hn::Add(hn::Load(d, total), next), d, total);
+    }
+  }
+  for (std::size_t half = kTotals / 2; half > 0; half /= 2) {
+    for (std::size_t i = 0; i < half; ++i) {
+      totals[i] += totals[half + i];
+    }
+  }
+  return {.low = std::bit_cast<std::uint64_t>(totals[0])};
+}
+
+State largest(Blocks values, Blocks mask, std::size_t blocks) {
+  const Lanes<std::uint64_t> d;
+  auto even = hn::Zero(d);
+  auto odd = hn::Zero(d);
+  for (std::size_t block = 0; block < blocks; ++block) {
+    const std::uint64_t word = mask.word(block);
+    HWY_UNROLL(8)
+    for (std::size_t lane = 0; lane < kBlock; lane += hn::MaxLanes(d)) {
+      const auto next = hn::IfThenElseZero(mask_at(d, word, lane), load(d, values.at(block), lane));
+      // Two chains hide the latency of a 64-bit maximum.
+      const auto higher = hn::Max(even, next);
+      even = odd;
+      odd = higher;
+    }
+  }
+  return {.low = hn::ReduceMax(d, hn::Max(even, odd))};
+}
+
+Reduction find_reduction(Accumulation kind, Type input) {
+  switch (kind) {
+    case Accumulation::CountTrue:
+      return count_true;
+    case Accumulation::SumInteger:
+      return with_integer(input, []<typename T>(T) -> Reduction { return sum_integers<T>; });
+    case Accumulation::SumFloat:
+      return sum_reals;
+    case Accumulation::Max:
+      return largest;
+    default:
+      return nullptr;
+  }
+}
+
+}  // namespace
+}  // namespace vc::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace vc::cpu {
+
+HWY_EXPORT(find_choice);
+HWY_EXPORT(find_reduction);
+HWY_EXPORT(list_bits);
+
+Kernel choice_kernel(unsigned width) {
+  return HWY_DYNAMIC_DISPATCH(find_choice)(width);
+}
+
+Reduction reduction_kernel(Accumulation kind, Type input) {
+  return HWY_DYNAMIC_DISPATCH(find_reduction)(kind, input);
+}
+
+BitLister bit_lister() {
+  return HWY_DYNAMIC_POINTER(list_bits);
+}
+
+}  // namespace vc::cpu
+#endif

@@ -1,0 +1,172 @@
+#include "cpu/tile_runner.h"
+
+#include <bit>
+
+#include "core/host_column.h"
+#include "cpu/movement.h"
+
+namespace vc::cpu {
+namespace {
+
+// Packing a row costs about as much as computing this many.
+constexpr std::size_t kPackingCost = 4;
+// The live rows, and two lists of positions.
+constexpr std::size_t kOwnBuffers = 3;
+
+}  // namespace
+
+void Failures::report(std::uint32_t check, std::uint64_t row) {
+  const std::scoped_lock lock(mutex_);
+  if (!first_ || row < first_->row) {
+    first_.emplace(check, row);
+  }
+}
+
+void Failures::throw_first() const {
+  if (first_) {
+    throw CheckFailure(*first_);
+  }
+}
+
+TileRunner::TileRunner(Runtime& runtime,
+                       const TileProgram& program,
+                       std::span<const Column> inputs,
+                       Failures& failures,
+                       const Options& options)
+    : program_(program),
+      inputs_(inputs),
+      failures_(failures),
+      // The extra block keeps the buffers from all falling into the same sets of the cache.
+      buffer_bytes_((ceil_div(options.most_rows, kBlock) + 1) * sizeof(Block)),
+      scratch_(runtime.allocate_scratch((kOwnBuffers + program.buffers) * buffer_bytes_)),
+      live_(scratch_.get()),
+      kept_(reinterpret_cast<std::uint32_t*>(live_ + buffer_bytes_)),
+      selection_(reinterpret_cast<std::uint32_t*>(live_ + (2 * buffer_bytes_))),
+      arrays_(program.slots.size()),
+      targets_(program.slots.size()) {
+  for (Slot slot = 0; slot < arrays_.size(); ++slot) {
+    const SlotInfo& info = program.slots[slot];
+    arrays_[slot] = {info.constant, info.constant != nullptr ? 0 : block_bytes(info.width)};
+    aim(slot, nullptr);
+  }
+  for (const Instruction& instruction : program.instructions) {
+    if (options.packs && instruction.action == Action::Filter) {
+      packing_filter_ = &instruction;
+    }
+  }
+}
+
+void TileRunner::aim(Slot slot, std::uint8_t* target) {
+  targets_[slot] =
+      target != nullptr
+          ? target
+          : scratch_.get() + ((kOwnBuffers + program_.slots[slot].buffer) * buffer_bytes_);
+}
+
+std::size_t TileRunner::run(const Rows& tile) {
+  tile_ = tile;
+  make_all_live(tile.size());
+  for (const Instruction& instruction : program_.instructions) {
+    execute(instruction);
+    if (rows_ == 0) {
+      break;
+    }
+  }
+  return rows_;
+}
+
+void TileRunner::execute(const Instruction& instruction) {
+  const auto [a, b, c] = instruction.slots;
+  switch (instruction.action) {
+    case Action::Load:
+      return load(instruction);
+    case Action::Fetch:
+      return fetch(inputs_[instruction.index], instruction.part, arrays_[a], rows_,
+                   target_of(instruction.result));
+    case Action::RowIndex: {
+      std::uint8_t* out = target_of(instruction.result);
+      for (std::size_t row = 0; row < rows_; ++row) {
+        store_element(out, row, instruction.bits + source_row(row));
+      }
+      return;
+    }
+    case Action::Compute:
+      return instruction.kernel(std::array{arrays_[a], arrays_[b], arrays_[c]}.data(), blocks(),
+                                target_of(instruction.result));
+    case Action::Check:
+      return check(instruction);
+    case Action::Filter:
+      return filter(instruction);
+  }
+}
+
+void TileRunner::load(const Instruction& instruction) {
+  const Column& column = inputs_[instruction.index];
+  const Slot slot = instruction.result;
+  const std::uint8_t* data = find_in_place(column, instruction.part, tile_);
+  if (data == nullptr) {
+    const auto copy = instruction.part == Part::Values ? copy_values : copy_validity;
+    copy(column, tile_.begin, tile_.end, targets_[slot]);
+    data = targets_[slot];
+  }
+  arrays_[slot].data = data;
+  if (rows_ != tile_.size()) {
+    take(data, program_.slots[slot].width, {selection_, rows_}, target_of(slot));
+  }
+}
+
+void TileRunner::check(const Instruction& instruction) {
+  const Blocks failed = arrays_[instruction.slots[0]];
+  for (std::size_t block = 0; block < blocks(); ++block) {
+    if (const std::uint64_t word = live().word(block) & failed.word(block); word != 0) {
+      // The row need not be dropped: nothing traps, and a later check of it will not be first.
+      failures_.report(instruction.index, source_row((block * kBlock) + std::countr_zero(word)));
+      return;
+    }
+  }
+}
+
+void TileRunner::filter(const Instruction& instruction) {
+  const Blocks kept = arrays_[instruction.slots[0]];
+  const Blocks before = live();
+  std::uint8_t* after = live_;
+  for (std::size_t block = 0, count = blocks(); block < count; ++block) {
+    store_element(after, block, before.word(block) & kept.word(block));
+  }
+  const std::uint64_t left = count_true_(live(), live(), blocks()).low;
+  if (left * kPackingCost <= rows_ || (&instruction == packing_filter_ && left != rows_)) {
+    pack(instruction.survivors);
+  }
+}
+
+void TileRunner::pack(std::span<const Slot> survivors) {
+  const std::span<const std::uint32_t> kept(kept_, list_bits_(live(), blocks(), kept_));
+  for (const Slot slot : survivors) {
+    const std::uint8_t* source = arrays_[slot].data;
+    take(source, program_.slots[slot].width, kept, target_of(slot));
+  }
+  if (rows_ == tile_.size()) {
+    std::swap(kept_, selection_);
+  } else {
+    auto* positions = reinterpret_cast<std::uint8_t*>(selection_);
+    take(positions, sizeof(*selection_), kept, positions);
+  }
+  make_all_live(kept.size());
+}
+
+void TileRunner::make_all_live(std::size_t rows) {
+  rows_ = rows;
+  std::fill_n(live_, rows / kBlock * block_bytes(0), 0xFF);
+  store_element(live_, rows / kBlock, low_bits(rows % kBlock));
+}
+
+std::uint8_t* TileRunner::target_of(Slot slot) {
+  arrays_[slot].data = targets_[slot];
+  return targets_[slot];
+}
+
+std::uint64_t TileRunner::source_row(std::size_t row) const {
+  return tile_.begin + (rows_ == tile_.size() ? row : selection_[row]);
+}
+
+}  // namespace vc::cpu

@@ -39,6 +39,12 @@ target_link_libraries(vulkan_columnar PRIVATE
 # glslang is built without RTTI, so code that derives from its classes must be too.
 set_source_files_properties(vulkan/glsl_compiler.cpp PROPERTIES
   COMPILE_OPTIONS $<IF:$<CXX_COMPILER_ID:MSVC>,/GR-,-fno-rtti>)
+# On recent Xeons a 64-bit multiplication waits for the register that it overwrites, which makes it
+# three times slower. Compilers avoid that only when they tune for them.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  set_source_files_properties(cpu/kernels/arithmetic.cpp cpu/kernels/division.cpp PROPERTIES
+    COMPILE_OPTIONS -mtune=sapphirerapids)
+endif()
 # Only the C ABI is exported, whatever the standard library's templates ask for.
 if(LINUX)
   target_link_options(vulkan_columnar PRIVATE

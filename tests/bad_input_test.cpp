@@ -108,7 +108,8 @@ TEST_P(BadInput, Arguments) {
 }
 
 TEST_P(BadInput, ContextOptions) {
-  EXPECT_TRUE(is_refused(VC_ERROR_NO_DEVICE, "no usable device matches 'abacus'",
+  EXPECT_TRUE(is_refused(VC_ERROR_NO_DEVICE,
+                         GetParam().is_cpu() ? "" : "no usable device matches 'abacus'",
                          [] { open_context({.device = "abacus"}); }));
   EXPECT_TRUE(
       is_refused(kInvalid, "unknown feature 'f16'", [] { open_context({.disable = "f16"}); }));

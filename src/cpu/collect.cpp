@@ -82,22 +82,19 @@ class Collect final : public CollectSink {
   }
 
   [[nodiscard]] TileRunner make_runner(const Batch& batch, Failures& failures) const {
-    return {
-        runtime_,
-        program_,
-        batch.inputs,
-        failures,
-        {.most_rows = std::min(runtime_.tuning.tile_rows, batch.end - batch.begin), .packs = true}};
+    return {runtime_,
+            program_,
+            batch.inputs,
+            failures,
+            {.most_rows = batch.end - batch.begin, .packs = true}};
   }
 
   // Appends the live rows to the streams, and returns the position after them.
-  std::uint64_t run_task(TileRunner& runner,
-                         const Rows& task,
-                         std::span<const Stream> streams,
-                         std::uint64_t position) const {
-    const std::uint64_t tile_rows = runtime_.tuning.tile_rows;
-    for (std::uint64_t i = 0; i < task.pieces(tile_rows); ++i) {
-      const Rows tile = task.piece(i, tile_rows);
+  static std::uint64_t run_task(TileRunner& runner,
+                                const Rows& task,
+                                std::span<const Stream> streams,
+                                std::uint64_t position) {
+    for (Rows tile = runner.first_tile(task); tile.size() != 0; tile = runner.next_tile(task)) {
       // Kernels write whole blocks, so only those can be made in place.
       const auto place_in = [&](const Stream& stream) {
         const bool fits = tile.size() % kBlock == 0 && (stream.width != 0 || position % 8 == 0);

@@ -67,19 +67,19 @@ class Reduce final : public ReduceSink {
   void consume(const Batch& batch) override {
     const Rows all{.begin = batch.begin, .end = batch.end};
     const std::uint64_t task_rows = runtime_.tuning.task_rows;
-    const std::uint64_t tile_rows = std::min(runtime_.tuning.tile_rows, all.size());
     std::vector<State> partial(all.pieces(task_rows) * steps_.size());
     Failures failures;
     runtime_.threads.run(all.pieces(task_rows), [&](Tasks& tasks, unsigned) {
       TileRunner runner(runtime_, program_, batch.inputs, failures,
-                        {.most_rows = tile_rows, .packs = false});
-      std::vector<std::uint8_t> mask(ceil_div(tile_rows, kBlock) * block_bytes(0));
+                        {.most_rows = all.size(), .packs = false});
+      std::vector<std::uint8_t> mask(ceil_div(std::min(task_rows, all.size()), kBlock) *
+                                     block_bytes(0));
       while (const std::optional<std::uint64_t> task = tasks.next()) {
         const Rows rows = all.piece(*task, task_rows);
         // Apart from the other threads' states, which would share its cache lines.
         std::array<State, 2 * kMaxPipelineOutputs> states;
-        for (std::uint64_t tile = 0; tile < rows.pieces(tile_rows); ++tile) {
-          if (runner.run(rows.piece(tile, tile_rows)) != 0) {
+        for (Rows tile = runner.first_tile(rows); tile.size() != 0; tile = runner.next_tile(rows)) {
+          if (runner.run(tile) != 0) {
             accumulate(runner, mask.data(), states);
           }
         }

@@ -30,16 +30,15 @@ class RankReader {
   RankReader(Runtime& runtime, const TileProgram& ranks, Column keys)
       : keys_(std::move(keys)),
         slot_(ranks.results[0].values),
-        tile_rows_(runtime.tuning.tile_rows),
-        runner_(runtime, ranks, {&keys_, 1}, failures_, {.most_rows = tile_rows_, .packs = false}) {
+        runner_(runtime, ranks, {&keys_, 1}, failures_, {.most_rows = keys_.rows, .packs = false}) {
   }
 
   // Calls `visit(tile, ranks)`, with the ranks in whole blocks.
   template <typename Visit>
   void for_each_tile(const Rows& rows, const Visit& visit) {
-    for (std::uint64_t i = 0; i < rows.pieces(tile_rows_); ++i) {
-      runner_.run(rows.piece(i, tile_rows_));
-      visit(rows.piece(i, tile_rows_), runner_[slot_]);
+    for (Rows tile = runner_.first_tile(rows); tile.size() != 0; tile = runner_.next_tile(rows)) {
+      runner_.run(tile);
+      visit(tile, runner_[slot_]);
     }
   }
 
@@ -52,7 +51,6 @@ class RankReader {
  private:
   Column keys_;
   Slot slot_;
-  std::uint64_t tile_rows_;
   Failures failures_;
   TileRunner runner_;
 };

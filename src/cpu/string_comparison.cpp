@@ -117,8 +117,9 @@ class BlockComparer {
   using Numbers = std::array<std::uint64_t, kBlock>;
 
   static std::uint64_t test(Kernel kernel, const Numbers& a, const Numbers& b) {
-    const std::array operands = {Blocks{reinterpret_cast<const std::uint8_t*>(a.data())},
-                                 Blocks{reinterpret_cast<const std::uint8_t*>(b.data())}};
+    const std::array operands = {
+        Blocks{reinterpret_cast<const std::uint8_t*>(a.data()), sizeof(a)},
+        Blocks{reinterpret_cast<const std::uint8_t*>(b.data()), sizeof(b)}};
     std::uint64_t word = 0;
     kernel(operands.data(), 1, reinterpret_cast<std::uint8_t*>(&word));
     return word;

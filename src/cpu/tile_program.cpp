@@ -45,6 +45,7 @@ void TileProgram::assign_buffers() {
     last_read[result.values] = last_read[result.validity] = instructions.size();
   }
   std::vector<Slot> alive;
+  Instruction* filter = nullptr;
   // A stack, so that the buffer taken next is the likeliest to be in the cache.
   std::vector<std::uint32_t> spare;
   for (std::size_t i = 0; i < instructions.size(); ++i) {
@@ -64,6 +65,9 @@ void TileProgram::assign_buffers() {
     }
     if (instruction.action == Action::Filter) {
       instruction.survivors = alive;
+      filter = &instruction;
+    } else if (filter != nullptr && instruction.reads_column()) {
+      filter->precedes_read = true;
     }
   }
 }
@@ -78,7 +82,7 @@ std::string TileProgram::to_string() const {
   std::string text;
   for (const Instruction& each : instructions) {
     std::vector<std::string> arguments;
-    if (each.action == Action::Load || each.action == Action::Fetch) {
+    if (each.reads_column()) {
       arguments.push_back(
           fmt::format("{}input {}", each.part == Part::Validity ? "validity of " : "", each.index));
     }

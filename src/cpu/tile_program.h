@@ -40,8 +40,12 @@ struct Instruction {
   std::uint32_t index = 0;
   std::uint64_t bits = 0;
   std::vector<Slot> survivors{};  // Of a filter: the earlier arrays that are read after it.
+  bool precedes_read = false;     // And whether a column is read before the next filter.
 
   [[nodiscard]] std::span<const Slot> operands() const { return {slots.data(), arity}; }
+  [[nodiscard]] bool reads_column() const {
+    return action == Action::Load || action == Action::Fetch;
+  }
 };
 
 struct SlotInfo {

@@ -1,5 +1,6 @@
 #include "cpu/tile_runner.h"
 
+#include <algorithm>
 #include <bit>
 
 #include "core/host_column.h"
@@ -12,6 +13,20 @@ namespace {
 constexpr std::size_t kPackingCost = 4;
 // The live rows, and two lists of positions.
 constexpr std::size_t kOwnBuffers = 3;
+// Each load of packed rows starts with a wait for memory, so tiles that keep few rows grow.
+constexpr std::uint64_t kMostGrowth = 8;
+
+// The extra block keeps the buffers from all falling into the same sets of the cache.
+std::size_t bytes_of_buffer(std::uint64_t rows) {
+  return (ceil_div(rows, kBlock) + 1) * sizeof(Block);
+}
+
+const Instruction* last_filter(const TileProgram& program) {
+  const auto& all = program.instructions;
+  const auto found =
+      std::ranges::find(all.rbegin(), all.rend(), Action::Filter, &Instruction::action);
+  return found != all.rend() ? &*found : nullptr;
+}
 
 }  // namespace
 
@@ -36,8 +51,11 @@ TileRunner::TileRunner(Runtime& runtime,
     : program_(program),
       inputs_(inputs),
       failures_(failures),
-      // The extra block keeps the buffers from all falling into the same sets of the cache.
-      buffer_bytes_((ceil_div(options.most_rows, kBlock) + 1) * sizeof(Block)),
+      packing_filter_(options.packs ? last_filter(program) : nullptr),
+      tile_rows_(runtime.tuning.tile_rows),
+      buffer_bytes_(bytes_of_buffer(
+          std::min(options.most_rows,
+                   tile_rows_ * (last_filter(program) != nullptr ? kMostGrowth : 1)))),
       scratch_(runtime.allocate_scratch((kOwnBuffers + program.buffers) * buffer_bytes_)),
       live_(scratch_.get()),
       kept_(reinterpret_cast<std::uint32_t*>(live_ + buffer_bytes_)),
@@ -49,11 +67,6 @@ TileRunner::TileRunner(Runtime& runtime,
     arrays_[slot] = {info.constant, info.constant != nullptr ? 0 : block_bytes(info.width)};
     aim(slot, nullptr);
   }
-  for (const Instruction& instruction : program.instructions) {
-    if (options.packs && instruction.action == Action::Filter) {
-      packing_filter_ = &instruction;
-    }
-  }
 }
 
 void TileRunner::aim(Slot slot, std::uint8_t* target) {
@@ -61,6 +74,12 @@ void TileRunner::aim(Slot slot, std::uint8_t* target) {
       target != nullptr
           ? target
           : scratch_.get() + ((kOwnBuffers + program_.slots[slot].buffer) * buffer_bytes_);
+}
+
+Rows TileRunner::next_tile(const Rows& task) const {
+  const std::uint64_t growth =
+      std::min(tile_.size() / std::max<std::uint64_t>(rows_, 1), kMostGrowth);
+  return Rows{.begin = tile_.end, .end = task.end}.piece(0, tile_rows_ * growth);
 }
 
 std::size_t TileRunner::run(const Rows& tile) {
@@ -134,7 +153,10 @@ void TileRunner::filter(const Instruction& instruction) {
     store_element(after, block, before.word(block) & kept.word(block));
   }
   const std::uint64_t left = count_true_(live(), live(), blocks()).low;
-  if (left * kPackingCost <= rows_ || (&instruction == packing_filter_ && left != rows_)) {
+  // Packed rows are read one by one, and each may miss the cache.
+  const bool saves_reads = instruction.precedes_read && rows_ != tile_.size();
+  if (left * kPackingCost <= rows_ ||
+      (left != rows_ && (saves_reads || &instruction == packing_filter_))) {
     pack(instruction.survivors);
   }
 }

@@ -28,7 +28,7 @@ class Failures {
 class TileRunner {
  public:
   struct Options {
-    std::uint64_t most_rows;  // In a tile.
+    std::uint64_t most_rows;  // In a task.
     bool packs;               // Whether every row that is left at the end must be live.
   };
 
@@ -40,6 +40,10 @@ class TileRunner {
 
   // If the array has to be made, makes it at `target`, which has room for a tile. Null undoes this.
   void aim(Slot slot, std::uint8_t* target);
+
+  // Cuts a task into tiles, by its data alone. The tile after the last is empty.
+  [[nodiscard]] Rows first_tile(const Rows& task) const { return task.piece(0, tile_rows_); }
+  [[nodiscard]] Rows next_tile(const Rows& task) const;
 
   // Returns the rows left. If there are none, the arrays mean nothing.
   std::size_t run(const Rows& tile);
@@ -63,10 +67,11 @@ class TileRunner {
   const TileProgram& program_;
   std::span<const Column> inputs_;
   Failures& failures_;
-  const Instruction* packing_filter_ = nullptr;
+  const Instruction* packing_filter_;
   Reduction count_true_ = reduction_kernel(Accumulation::CountTrue, Type::Bool);
   BitLister list_bits_ = bit_lister();
 
+  std::uint64_t tile_rows_;
   std::size_t buffer_bytes_;
   HostBuffer scratch_;
   std::uint8_t* live_;

@@ -18,7 +18,20 @@ struct Subtract {
 };
 
 struct Multiply {
-  static HWY_INLINE auto apply(auto /*d*/, auto a, auto b) { return hn::Mul(a, b); }
+  template <typename D>
+  static HWY_INLINE auto apply(D d, auto a, auto b) {
+    if constexpr (HWY_ARCH_X86 != 0 && !kIsPortable && sizeof(hn::TFromD<D>) == 1) {
+      // x86 multiplies only pairs of bytes. This takes two shifts fewer than Highway's way.
+      const hn::RepartitionToWide<D> pairs;
+      const auto high = hn::Set(pairs, 0xFF00);
+      const auto x = hn::BitCast(pairs, a);
+      const auto y = hn::BitCast(pairs, b);
+      return hn::BitCast(d, hn::Or(hn::AndNot(high, hn::Mul(x, y)),
+                                   hn::Mul(hn::ShiftRight<8>(x), hn::And(y, high))));
+    } else {
+      return hn::Mul(a, b);
+    }
+  }
 };
 
 struct Negate {
@@ -79,11 +92,6 @@ struct OrderKey {
   }
 };
 
-template <typename Op, typename T>
-void map_commutative(const Blocks* operands, std::size_t blocks, std::uint8_t* out) {
-  (operands[0].stride == 0 ? swapped<map_or_fix<Op, T>> : map_or_fix<Op, T>)(operands, blocks, out);
-}
-
 template <std::floating_point T>
 Kernel find_real(Function function) {
   switch (function) {
@@ -106,11 +114,11 @@ template <typename T>
 Kernel find(Function function) {
   switch (function) {
     case Function::Add:
-      return map_commutative<Add, Signless<T>>;
+      return map_two<Add, Signless<T>>;
     case Function::Subtract:
-      return map_or_fix<Subtract, Signless<T>>;
+      return map_two<Subtract, Signless<T>>;
     case Function::Multiply:
-      return map_commutative<Multiply, Signless<T>>;
+      return map_two<Multiply, Signless<T>>;
     case Function::Negate:
       return map<Negate, Signless<T>>;
     case Function::Abs:

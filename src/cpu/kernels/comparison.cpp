@@ -9,24 +9,26 @@ HWY_BEFORE_NAMESPACE();
 namespace vc::cpu::HWY_NAMESPACE {
 namespace {
 
-// The kernel of an operation that gives masks.
-template <typename Op, typename T>
-void test(const Blocks* operands, std::size_t blocks, std::uint8_t* out) {
-  const Lanes<T> d;
+template <typename Op, typename D, typename T = hn::TFromD<D>>
+HWY_INLINE void test_with(const Op op,
+                          D d,
+                          const Blocks* operands,
+                          std::size_t blocks,
+                          std::uint8_t* out) {
   // Before AVX-512 only bytes give their masks' bits cheaply. From 16-bit lanes Highway would use
   // pext, which is 25 times slower on older AMD processors.
   constexpr bool kJoins = sizeof(T) == 2 && hn::MaxLanes(d) < 32 && !kIsPortable;
   const Blocks left = operands[0];
-  const Blocks right = operands[Unary<Op, Lanes<T>> ? 0 : 1];
+  const Blocks right = operands[Unary<Op, D> ? 0 : 1];
   for (std::size_t block = 0; block < blocks; ++block) {
+    prefetch_operands<Op, D>(left.at(block), right.at(block));
     std::uint64_t word = 0;
     HWY_UNROLL(16)
     for (std::size_t lane = 0; lane < kBlock; lane += hn::MaxLanes(d) * (kJoins ? 2 : 1)) {
-      const auto mask = apply_at(Op(), d, left.at(block), right.at(block), lane);
+      const auto mask = apply_at(op, d, left.at(block), right.at(block), lane);
       if constexpr (kJoins) {
-        const hn::Repartition<hwy::MakeNarrow<T>, decltype(d)> bytes;
-        const auto next =
-            apply_at(Op(), d, left.at(block), right.at(block), lane + hn::MaxLanes(d));
+        const hn::Repartition<hwy::MakeNarrow<T>, D> bytes;
+        const auto next = apply_at(op, d, left.at(block), right.at(block), lane + hn::MaxLanes(d));
         // Unqualified, because Highway's one-lane target lacks it.
         word |= hn::BitsFromMask(bytes, OrderedDemote2MasksTo(bytes, d, mask, next)) << lane;
       } else {
@@ -37,6 +39,20 @@ void test(const Blocks* operands, std::size_t blocks, std::uint8_t* out) {
   }
 }
 
+// The kernel of an operation on two operands that gives masks.
+template <typename Op, typename T>
+void test(const Blocks* operands, std::size_t blocks, std::uint8_t* out) {
+  const Lanes<T> d;
+  using V = hn::Vec<Lanes<T>>;
+  if (operands[1].stride == 0) {
+    test_with(WithRight<Op, V>{{}, load(d, operands[1].data, 0)}, d, operands, blocks, out);
+  } else if (operands[0].stride == 0) {
+    test_with(WithLeft<Op, V>{{}, load(d, operands[0].data, 0)}, d, operands + 1, blocks, out);
+  } else {
+    test_with(Op(), d, operands, blocks, out);
+  }
+}
+
 // Negating a word costs less than negating each of its masks.
 template <Kernel Test>
 void negated(const Blocks* operands, std::size_t blocks, std::uint8_t* out) {
@@ -44,6 +60,12 @@ void negated(const Blocks* operands, std::size_t blocks, std::uint8_t* out) {
   for (std::size_t block = 0; block < blocks; ++block) {
     store_element(out, block, ~load_element<std::uint64_t>(out, block));
   }
+}
+
+template <Kernel Test>
+void swapped(const Blocks* operands, std::size_t blocks, std::uint8_t* out) {
+  const std::array reversed = {operands[1], operands[0]};
+  Test(reversed.data(), blocks, out);
 }
 
 struct Equal {
@@ -61,6 +83,11 @@ struct LessEqual {
 struct IsNan {
   static HWY_INLINE auto apply(auto /*d*/, auto a) { return hn::IsNaN(a); }
 };
+
+template <typename T>
+void is_nan(const Blocks* operands, std::size_t blocks, std::uint8_t* out) {
+  test_with(IsNan(), Lanes<T>(), operands, blocks, out);
+}
 
 // The signed operand arrives as unsigned lanes.
 struct CompareMixed {
@@ -104,8 +131,8 @@ void is_member(const Blocks* operands, std::size_t blocks, std::uint8_t* out) {
           found, i,
           load_element<std::uint64_t>(operands[2].data, load_element<std::uint64_t>(found, i)));
     }
-    test<Equal, std::uint64_t>(std::array{keys, Blocks{found}}.data(), 1,
-                               out + (block * block_bytes(0)));
+    test_with(Equal(), Lanes<std::uint64_t>(), std::array{keys, Blocks{found}}.data(), 1,
+              out + (block * block_bytes(0)));
   }
 }
 
@@ -137,7 +164,7 @@ Kernel find(Function function) {
       return map<CompareMixed, std::uint64_t>;
     case Function::IsNan:
       if constexpr (std::floating_point<T>) {
-        return test<IsNan, T>;
+        return is_nan<T>;
       }
       [[fallthrough]];
     default:

@@ -183,9 +183,9 @@ template <std::floating_point T>
 Kernel find(Function function) {
   switch (function) {
     case Function::Divide:
-      return map<TrueDivision, T>;
+      return map_two<TrueDivision, T>;
     case Function::Rem:
-      return map_or_fix<RealRem, T>;
+      return map_two<RealRem, T>;
     case Function::Mod:
       return map<RealMod, T>;
     case Function::FloorDivide:
@@ -200,7 +200,7 @@ Kernel find(Function function) {
   constexpr Function kMod = std::is_signed_v<T> ? Function::Mod : Function::Rem;
   switch (function) {
     case Function::Divide:
-      return map_or_fix<TrueDivision, T, double>;
+      return map_two<TrueDivision, T, double>;
     case Function::Rem:
       return divide_integers<Function::Rem, T>;
     case Function::Mod:

@@ -30,6 +30,13 @@ struct Blocks {
   }
 };
 
+// Harmless at any address, so it is computed as a number.
+[[gnu::always_inline]] inline void prefetch(const std::uint8_t* data, std::size_t offset) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  __builtin_prefetch(
+      reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(data) + offset));
+}
+
 // Computes every slot, and traps on none. `out` may be an operand of the same width.
 using Kernel = void (*)(const Blocks* operands, std::size_t blocks, std::uint8_t* out);
 

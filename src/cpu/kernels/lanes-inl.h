@@ -42,6 +42,15 @@ HWY_INLINE void store(V values, std::uint8_t* block, std::size_t lane, auto d) {
   hn::StoreU(values, d, reinterpret_cast<hn::TFromV<V>*>(block) + lane);
 }
 
+// Asks for the lines that follow a block of T at a distance. Processors prefetch too little on
+// their own for unaligned loads from the second-level cache, and for stores.
+template <typename T>
+HWY_INLINE void prefetch_after(const std::uint8_t* block) {
+  for (std::size_t line = 0; line < sizeof(T); ++line) {
+    prefetch(block, 1024 + (64 * line));
+  }
+}
+
 // The bits of `word` from `lane` on.
 template <typename D>
 HWY_INLINE hn::Mask<D> mask_at(D d, std::uint64_t word, std::size_t lane) {
@@ -111,12 +120,27 @@ HWY_INLINE auto apply_at(const Op& op,
   }
 }
 
-// Fixes an operation's right operand, so that what depends only on it leaves the loop.
+template <typename Op, typename D>
+HWY_INLINE void prefetch_operands(const std::uint8_t* left, const std::uint8_t* right) {
+  prefetch_after<hn::TFromD<D>>(left);
+  if constexpr (!Unary<Op, D>) {
+    prefetch_after<hn::TFromD<D>>(right);
+  }
+}
+
+// Each fixes one of an operation's operands, so that what depends only on it leaves the loop.
 template <typename Op, typename V>
 struct WithRight {
   HWY_INLINE auto apply(auto d, V left) const { return op.apply(d, left, right); }
   Op op;
   V right;
+};
+
+template <typename Op, typename V>
+struct WithLeft {
+  HWY_INLINE auto apply(auto d, V right) const { return op.apply(d, left, right); }
+  Op op;
+  V left;
 };
 
 template <typename Op, typename D>
@@ -130,6 +154,8 @@ HWY_INLINE void map_with(const Op op,
   const Blocks right = operands[Unary<Op, D> ? 0 : 1];
   using Out = hn::TFromV<decltype(apply_at(op, d, nullptr, nullptr, 0))>;
   for (std::size_t block = 0; block < blocks; ++block, out += block_bytes(sizeof(Out))) {
+    prefetch_operands<Op, D>(left.at(block), right.at(block));
+    prefetch_after<Out>(out);
     HWY_UNROLL(4)
     for (std::size_t lane = 0; lane < kBlock; lane += hn::MaxLanes(d)) {
       store(apply_at(op, d, left.at(block), right.at(block), lane), out, lane,
@@ -153,20 +179,18 @@ void map(const Blocks* operands, std::size_t blocks, std::uint8_t* out) {
   map_with(Op(), LanesBeside<T, Widest>(), operands, blocks, out);
 }
 
-// The same, with a second loop for a scalar on the right.
+// The same for two operands, with loops of their own for a scalar on either side.
 template <typename Op, typename T, typename Widest = T>
-void map_or_fix(const Blocks* operands, std::size_t blocks, std::uint8_t* out) {
+void map_two(const Blocks* operands, std::size_t blocks, std::uint8_t* out) {
+  const LanesBeside<T, Widest> d;
   if (operands[1].stride == 0) {
-    map_with_scalar(Op(), LanesBeside<T, Widest>(), operands, blocks, out);
+    map_with_scalar(Op(), d, operands, blocks, out);
+  } else if (operands[0].stride == 0) {
+    map_with(WithLeft<Op, hn::Vec<decltype(d)>>{{}, load(d, operands[0].data, 0)}, d, operands + 1,
+             blocks, out);
   } else {
     map<Op, T, Widest>(operands, blocks, out);
   }
-}
-
-template <Kernel Inner>
-void swapped(const Blocks* operands, std::size_t blocks, std::uint8_t* out) {
-  const std::array reversed = {operands[1], operands[0]};
-  Inner(reversed.data(), blocks, out);
 }
 
 }  // namespace vc::cpu::HWY_NAMESPACE

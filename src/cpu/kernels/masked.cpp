@@ -18,6 +18,9 @@ void choose(const Blocks* operands, std::size_t blocks, std::uint8_t* out) {
     const std::uint64_t word = operands[0].word(block);
     const std::uint8_t* first = operands[1].at(block);
     const std::uint8_t* second = operands[2].at(block);
+    prefetch_after<T>(first);
+    prefetch_after<T>(second);
+    prefetch_after<T>(out);
     for (std::size_t lane = 0; lane < kBlock; lane += hn::MaxLanes(d)) {
       store(hn::IfThenElse(mask_at(d, word, lane), load(d, first, lane), load(d, second, lane)),
             out, lane, d);
@@ -74,6 +77,7 @@ State sum_integers(Blocks values, Blocks mask, std::size_t blocks) {
   auto upper = hn::Zero(hn::Rebind<Wide, decltype(d)>());
   for (std::size_t block = 0; block < blocks; ++block) {
     const std::uint64_t word = mask.word(block);
+    prefetch_after<T>(values.at(block));
     HWY_UNROLL(8)
     for (std::size_t lane = 0; lane < kBlock; lane += hn::MaxLanes(d)) {
       const auto next =
@@ -100,6 +104,7 @@ State sum_reals(Blocks values, Blocks mask, std::size_t blocks) {
   alignas(64) std::array<double, kTotals> totals{};
   for (std::size_t block = 0; block < blocks; ++block) {
     const std::uint64_t word = mask.word(block);
+    prefetch_after<double>(values.at(block));
     HWY_UNROLL(16)
     for (std::size_t lane = 0; lane < kBlock; lane += hn::MaxLanes(d)) {
       double* total = &totals[lane % kTotals];

@@ -11,11 +11,18 @@
 namespace vc::cpu {
 namespace {
 
+const char* name_of(std::int64_t target) {
+  if (target >= HWY_EMU128) {
+    return "portable";
+  }
+  return target == HWY_AVX3 ? "AVX-512" : hwy::TargetName(target);
+}
+
 struct Targets {
   // Asking the processor is slow in a virtual machine, so it is asked once.
   Targets() : bits(hwy::SupportedAndGeneratedTargets()) {
     for (const std::int64_t target : bits) {
-      names.push_back(target >= HWY_EMU128 ? "portable" : hwy::TargetName(target));
+      names.push_back(name_of(target));
     }
   }
 

@@ -10,3 +10,13 @@ if(NOT MSVC)
   target_link_options(vc_options INTERFACE "$<$<CONFIG:Debug>:${sanitizers}>")
 endif()
 target_compile_definitions(vc_options INTERFACE "$<$<CONFIG:Debug>:_GLIBCXX_ASSERTIONS>")
+
+# For hot code that unoptimised debug builds would run a hundred times slower. The checks left out
+# would keep every temporary in memory; reads and writes are still checked.
+function(vc_optimise_in_debug)
+  set(options -O1 -g1 -fno-sanitize-address-use-after-scope
+      "-fno-sanitize=null,alignment,pointer-overflow,object-size,vptr")
+  if(NOT MSVC)
+    set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS "$<$<CONFIG:Debug>:${options}>")
+  endif()
+endfunction()

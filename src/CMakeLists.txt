@@ -45,6 +45,8 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   set_source_files_properties(cpu/kernels/arithmetic.cpp cpu/kernels/division.cpp PROPERTIES
     COMPILE_OPTIONS -mtune=sapphirerapids)
 endif()
+file(GLOB kernels cpu/kernels/*.cpp)
+vc_optimise_in_debug(${kernels} core/min_max.cpp)
 # Only the C ABI is exported, whatever the standard library's templates ask for.
 if(LINUX)
   target_link_options(vulkan_columnar PRIVATE

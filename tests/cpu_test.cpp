@@ -31,6 +31,16 @@ TEST(OnlyOnTheCpu, CreatingAColumnCopiesTheCallersBuffer) {
   EXPECT_EQ(info_of(column).upper_bound.value.i, 2);
 }
 
+TEST(OnlyOnTheCpu, FreedMemoryOfManySizesDoesNotPileUp) {
+  const Context context = open_context({.device = "cpu"});
+  const std::vector<std::uint8_t> bits(60 << 20);
+  for (std::size_t bytes = 20 << 20; bytes <= bits.size(); bytes += 4 << 20) {
+    make<Column>(vc_create_column, context.get(), VC_BOOL, 8 * bytes, bits.data(), nullptr);
+  }
+  EXPECT_GE(info_of(context).memory_pooled, bits.size());
+  EXPECT_LE(info_of(context).memory_pooled, 256 << 20);
+}
+
 #ifdef __linux__
 TEST(OnlyOnTheCpu, ThePoolHasTheThreadsAskedFor) {
   const auto running = [] {

@@ -306,6 +306,30 @@ TEST(VectorOnTheCpu, StringsCompareAsBytes) {
   }
 }
 
+#ifdef __SANITIZE_ADDRESS__
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+extern "C" int __sanitizer_install_malloc_and_free_hooks(void (*)(const volatile void*,
+                                                                  std::size_t),
+                                                         void (*)(const volatile void*));
+
+TEST(VectorOnTheCpu, NothingIsAllocated) {
+  static thread_local int allocations = 0;
+  __sanitizer_install_malloc_and_free_hooks(
+      [](const volatile void*, std::size_t) { ++allocations; }, [](const volatile void*) {});
+  const Strings<std::int32_t> strings(std::vector<std::string>(100, "a long string"), 100);
+  std::array<std::int64_t, 100> x{};
+  std::array<std::uint64_t, 2> bits{};
+  const int before = allocations;
+  check(vc_vector_compare(VC_LT, VC_INT64, 0, x.data(), x.data(), 100, bits.data()));
+  check(vc_vector_arith(VC_ADD, VC_INT64, 0, x.data(), x.data(), 100, x.data()));
+  check(vc_vector_negate(VC_INT64, x.data(), 100, x.data()));
+  check(vc_vector_guarded(VC_REM, VC_INT64, 0, x.data(), x.data(), 100, x.data(), bits.data()));
+  check(vc_vector_compare_strings(VC_LT, 0, strings.view(), strings.view(), 100, bits.data()));
+  EXPECT_GT(before, 0);
+  EXPECT_EQ(allocations, before);
+}
+#endif
+
 TEST(VectorOnTheCpu, BitmapHelpers) {
   EXPECT_EQ(vc_bitmap_words(0), 0);
   EXPECT_EQ(vc_bitmap_words(64), 1);

@@ -6,6 +6,11 @@
 #include "core/numeric.h"
 
 namespace vc {
+namespace {
+
+constexpr std::uint64_t kSmallFootprint = 256 << 20;
+
+}  // namespace
 
 // Sixteen classes between powers of two waste at most 6%.
 std::uint64_t BufferPool::capacity_for(std::uint64_t bytes) {
@@ -48,7 +53,9 @@ BufferPool::Buffer BufferPool::take(std::uint64_t capacity) {
            "out of {} memory: {} more bytes are needed, with {} in use and a limit of {}",
            options_.name, capacity, live_, options_.limit);
     }
-    shrink_to(options_.limit - live_ - capacity);
+    // A container may allow far less than the machine has, so the pool follows the program's needs.
+    peak_ = std::max(peak_, live_ + capacity);
+    shrink_to(std::min(options_.limit, std::max(2 * peak_, kSmallFootprint)) - live_ - capacity);
     try {
       buffer = options_.create(capacity);
     } catch (const std::exception&) {

@@ -49,6 +49,7 @@ class BufferPool : public std::enable_shared_from_this<BufferPool> {
   mutable std::mutex mutex_;
   std::uint64_t live_ = 0;
   std::uint64_t pooled_ = 0;
+  std::uint64_t peak_ = 0;  // Of the live bytes.
   std::multimap<std::uint64_t, Buffer> free_;
 };
 

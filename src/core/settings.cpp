@@ -43,7 +43,7 @@ constexpr std::array<Knob, 10> kKnobs = {{
     {"narrow", &Tuning::narrow, 0, 1},
     {"optimize", &Tuning::optimize, 0, 1},
     {"look_back_spins", &Tuning::look_back_spins, 0, 256},
-    {"tile_rows", &Tuning::tile_rows, 64, 1U << 16},
+    {"tile_bytes", &Tuning::tile_bytes, 512, 1U << 20},
     {"task_rows", &Tuning::task_rows, 64, 1U << 20},
 }};
 

@@ -27,12 +27,12 @@ struct Tuning {
   std::uint64_t shared_bytes = 48 << 10;
   std::uint64_t push_bytes = 256;
   std::uint64_t batch_rows = std::uint64_t{1} << 27;
-  std::uint64_t thread_rows = 32;      // The most that one GPU thread holds. Fewer compile faster.
-  std::uint64_t narrow = 1;            // 0 stores and computes at the logical width.
-  std::uint64_t optimize = 1;          // 0 runs plans as written.
-  std::uint64_t look_back_spins = 64;  // 0 recounts the previous span instead of waiting for it.
-  std::uint64_t tile_rows = 2048;   // On the CPU: the rows that pass through each kernel together,
-  std::uint64_t task_rows = 65536;  // and those that a thread takes at a time.
+  std::uint64_t thread_rows = 32;       // The most that one GPU thread holds. Fewer compile faster.
+  std::uint64_t narrow = 1;             // 0 stores and computes at the logical width.
+  std::uint64_t optimize = 1;           // 0 runs plans as written.
+  std::uint64_t look_back_spins = 64;   // 0 recounts the previous span instead of waiting for it.
+  std::uint64_t tile_bytes = 16 << 10;  // On the CPU: the size of a tile's widest array.
+  std::uint64_t task_rows = 1 << 16;    // And the rows that a thread takes at a time.
 
   // Applies a comma-separated list of name=value.
   void apply(std::string_view assignments);

@@ -143,7 +143,7 @@ class SampleSort {
     const std::uint64_t size = splitters_.size();
     std::array operands = {Blocks{}, Blocks{reinterpret_cast<const std::uint8_t*>(&size)},
                            Blocks{reinterpret_cast<const std::uint8_t*>(splitters_.data())}};
-    std::vector<std::uint64_t> found(runtime_.tuning.tile_rows);
+    std::vector<std::uint64_t> found(runtime_.tuning.tile_bytes / sizeof(std::uint64_t));
     RankReader(runtime_, ranks_, inputs_[0])
         .for_each_tile(rows, [&](const Rows& tile, Blocks ranks) {
           operands[0] = ranks;

@@ -16,9 +16,15 @@ constexpr std::size_t kOwnBuffers = 3;
 // Each load of packed rows starts with a wait for memory, so tiles that keep few rows grow.
 constexpr std::uint64_t kMostGrowth = 8;
 
-// The extra block keeps the buffers from all falling into the same sets of the cache.
-std::size_t bytes_of_buffer(std::uint64_t rows) {
-  return (ceil_div(rows, kBlock) + 1) * sizeof(Block);
+// The size of a block of the widest array. A filter's lists of positions count too.
+std::size_t widest_block(const TileProgram& program) {
+  std::size_t widest = block_bytes(0);
+  for (const Instruction& each : program.instructions) {
+    widest = std::max(
+        widest, block_bytes(each.action == Action::Filter ? sizeof(std::uint32_t)
+                                                          : program.slots[each.result].width));
+  }
+  return widest;
 }
 
 const Instruction* last_filter(const TileProgram& program) {
@@ -26,6 +32,15 @@ const Instruction* last_filter(const TileProgram& program) {
   const auto found =
       std::ranges::find(all.rbegin(), all.rend(), Action::Filter, &Instruction::action);
   return found != all.rend() ? &*found : nullptr;
+}
+
+// The spare block also keeps the buffers from all falling into the same sets of the cache.
+std::size_t bytes_of_buffer(const TileProgram& program,
+                            std::uint64_t tile_rows,
+                            std::uint64_t most_rows) {
+  const std::uint64_t longest = tile_rows * (last_filter(program) != nullptr ? kMostGrowth : 1);
+  return round_up(ceil_div(std::min(longest, most_rows), kBlock) * widest_block(program), 64) +
+         sizeof(Block);
 }
 
 }  // namespace
@@ -52,10 +67,8 @@ TileRunner::TileRunner(Runtime& runtime,
       inputs_(inputs),
       failures_(failures),
       packing_filter_(options.packs ? last_filter(program) : nullptr),
-      tile_rows_(runtime.tuning.tile_rows),
-      buffer_bytes_(bytes_of_buffer(
-          std::min(options.most_rows,
-                   tile_rows_ * (last_filter(program) != nullptr ? kMostGrowth : 1)))),
+      tile_rows_(runtime.tuning.tile_bytes / widest_block(program) * kBlock),
+      buffer_bytes_(bytes_of_buffer(program, tile_rows_, options.most_rows)),
       scratch_(runtime.allocate_scratch((kOwnBuffers + program.buffers) * buffer_bytes_)),
       live_(scratch_.get()),
       kept_(reinterpret_cast<std::uint32_t*>(live_ + buffer_bytes_)),

@@ -13,7 +13,7 @@ BACKENDS = {
     "cpu": {"VC_DEVICE": "cpu"},
     "cpu_cramped": {
         "VC_DEVICE": "cpu",
-        "VC_TUNING": "tile_rows=64,task_rows=128,batch_rows=1024,optimize=0",
+        "VC_TUNING": "tile_bytes=512,task_rows=128,batch_rows=1024,optimize=0",
     },
 }
 

@@ -32,7 +32,7 @@ inline const std::vector<Backend> kBackends = {
     {"cpu", {.device = "cpu"}},
     {"cpu_cramped",
      {.device = "cpu",
-      .tuning = "tile_rows=128,task_rows=256,batch_rows=8192,optimize=0",
+      .tuning = "tile_bytes=512,task_rows=512,batch_rows=8192,optimize=0",
       .threads = 5}},
 };
 // One setting of each back end, for tests that are not about results.

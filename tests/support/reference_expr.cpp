@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <set>
 
 #include "support/reference.h"
@@ -141,6 +140,19 @@ Cell logic(const std::string& op, const Cell& a, const Cell& b) {
   return a.valid && b.valid ? integer_cell(1 - deciding) : Cell{};
 }
 
+template <typename T>
+using Results = std::initializer_list<std::pair<std::string_view, T>>;
+
+template <typename T>
+T result_of(std::string_view op, const Results<T>& results) {
+  for (const auto& [name, result] : results) {
+    if (name == op) {
+      return result;
+    }
+  }
+  throw std::out_of_range("the reference lacks " + std::string(op));
+}
+
 Cell integer_arithmetic(const std::string& op, VcType type, Int128 a, Int128 b) {
   if (b == 0 && (op == "div" || op == "rem" || op == "mod" || op == "floor_div")) {
     return {};
@@ -151,7 +163,7 @@ Cell integer_arithmetic(const std::string& op, VcType type, Int128 a, Int128 b) 
   }
   const Int128 divisor = b == 0 ? 1 : b;
   const int steps_down = a % divisor != 0 && (a < 0) != (divisor < 0) ? 1 : 0;
-  const std::map<std::string_view, Int128> results = {
+  const Results<Int128> results = {
       {"add", a + b},
       {"sub", a - b},
       {"mul", static_cast<std::uint64_t>(a) * static_cast<std::uint64_t>(b)},
@@ -162,7 +174,7 @@ Cell integer_arithmetic(const std::string& op, VcType type, Int128 a, Int128 b) 
       {"abs", a < 0 ? -a : a},
       {"round", a},
       {"round_away", a}};
-  return integer_cell(wrap(results.at(op), type));
+  return integer_cell(wrap(result_of(op, results), type));
 }
 
 // Python's divmod.
@@ -194,12 +206,12 @@ double real_arithmetic(const Expr& expr, Real a, Real b) {
     return std::abs(scaled) < 0x1p52 ? static_cast<Real>(whole / scale) : a;
   }
   const auto [quotient, modulus] = floor_divmod(a, b);
-  const std::map<std::string_view, Real> results = {
+  const Results<Real> results = {
       {"add", a + b},        {"sub", a - b},           {"mul", a * b},
       {"div", a / b},        {"rem", std::fmod(a, b)}, {"mod", static_cast<Real>(modulus)},
       {"negate", -a},        {"abs", std::abs(a)},     {"floor_div", static_cast<Real>(quotient)},
       {"sqrt", std::sqrt(a)}};
-  return results.at(expr.op);
+  return result_of(expr.op, results);
 }
 
 Cell is_in(const Expr& expr, VcType type, const Cell& value) {

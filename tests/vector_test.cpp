@@ -183,7 +183,8 @@ TEST_P(Vector, Negate) {
 
 // An estimated quotient goes wrong first beside a multiple of the divisor.
 TEST_P(Vector, RemaindersBesideMultiples) {
-  const int digits = is_float(type) ? (type == VC_FLOAT32 ? 24 : 53) : bits_of(type);
+  const int float_digits = type == VC_FLOAT32 ? 24 : 53;
+  const int digits = is_float(type) ? float_digits : bits_of(type);
   const auto any_size = [&] {
     const Int128 value = random.below(~std::size_t{0}) >> (64 - digits + random.below(digits));
     return is_unsigned(type) || random.chance(0.5) ? value : -value;

@@ -1,7 +1,7 @@
 """SIMD kernels on the caller's own buffers, such as NumPy's arrays, with no context.
 
 They run on the calling thread, write into the buffers that they are given, and know nothing of
-nulls. Operands are contiguous arrays of one numeric type and length; either may be a number instead.
+nulls. Operands are contiguous arrays of one numeric type and length, or one is a number.
 A bitmap is any writable buffer of `bitmap_words(count)` 64-bit words, in Arrow's bit order.
 """
 

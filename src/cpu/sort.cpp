@@ -67,8 +67,9 @@ void sort_by_rank(std::span<std::uint64_t> rows, std::span<const std::uint64_t> 
   if (min >= max) {
     return;
   }
-  const int row_bits = static_cast<int>(std::bit_width(ranks.size() - 1));
-  const int dropped = std::max(static_cast<int>(std::bit_width(max - min)) + row_bits - 64, 0);
+  const std::uint64_t row_bits = std::bit_width(ranks.size() - 1);
+  const std::uint64_t dropped =
+      std::max<std::uint64_t>(std::bit_width(max - min) + row_bits, 64) - 64;
   for (std::uint64_t& row : rows) {
     row |= (ranks[row] - min) >> dropped << row_bits;
   }

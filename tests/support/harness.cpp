@@ -100,7 +100,11 @@ AssertionResult BackendTest::agrees(const Frame& frame, const Query& query) {
   }
   AssertionResult result = AssertionSuccess();
   const auto compare = [&] {
-    if (result && !(result = same_frame(library_run(context, frame, query), expected))) {
+    if (!result) {
+      return;
+    }
+    result = same_frame(library_run(context, frame, query), expected);
+    if (!result) {
       result << " with " << vc_vector_target() << "\n" << explain(context, frame, query);
     }
   };

@@ -14,6 +14,7 @@ HWY_INLINE void test_with(const Op op,
                           D d,
                           const Blocks* operands,
                           std::size_t blocks,
+                          std::uint64_t flips,
                           std::uint8_t* out) {
   // Before AVX-512 only bytes give their masks' bits cheaply. From 16-bit lanes Highway would use
   // pext, which is 25 times slower on older AMD processors.
@@ -35,31 +36,31 @@ HWY_INLINE void test_with(const Op op,
         word |= hn::BitsFromMask(d, mask) << lane;
       }
     }
-    store_element(out, block, word);
+    store_element(out, block, word ^ flips);
   }
 }
 
-// The kernel of an operation on two operands that gives masks.
+// For an operation on two operands. Flipping a word costs less than negating each of its masks.
 template <typename Op, typename T>
-void test(const Blocks* operands, std::size_t blocks, std::uint8_t* out) {
+HWY_NOINLINE void test_flipped(const Blocks* operands,
+                               std::size_t blocks,
+                               std::uint64_t flips,
+                               std::uint8_t* out) {
   const Lanes<T> d;
   using V = hn::Vec<Lanes<T>>;
   if (operands[1].stride == 0) {
-    test_with(WithRight<Op, V>{{}, load(d, operands[1].data, 0)}, d, operands, blocks, out);
+    test_with(WithRight<Op, V>{{}, load(d, operands[1].data, 0)}, d, operands, blocks, flips, out);
   } else if (operands[0].stride == 0) {
-    test_with(WithLeft<Op, V>{{}, load(d, operands[0].data, 0)}, d, operands + 1, blocks, out);
+    test_with(WithLeft<Op, V>{{}, load(d, operands[0].data, 0)}, d, operands + 1, blocks, flips,
+              out);
   } else {
-    test_with(Op(), d, operands, blocks, out);
+    test_with(Op(), d, operands, blocks, flips, out);
   }
 }
 
-// Negating a word costs less than negating each of its masks.
-template <Kernel Test>
-void negated(const Blocks* operands, std::size_t blocks, std::uint8_t* out) {
-  Test(operands, blocks, out);
-  for (std::size_t block = 0; block < blocks; ++block) {
-    store_element(out, block, ~load_element<std::uint64_t>(out, block));
-  }
+template <typename Op, typename T, bool Negates = false>
+void test(const Blocks* operands, std::size_t blocks, std::uint8_t* out) {
+  test_flipped<Op, T>(operands, blocks, Negates ? ~std::uint64_t{0} : 0, out);
 }
 
 template <Kernel Test>
@@ -86,7 +87,7 @@ struct IsNan {
 
 template <typename T>
 void is_nan(const Blocks* operands, std::size_t blocks, std::uint8_t* out) {
-  test_with(IsNan(), Lanes<T>(), operands, blocks, out);
+  test_with(IsNan(), Lanes<T>(), operands, blocks, 0, out);
 }
 
 // The signed operand arrives as unsigned lanes.
@@ -131,7 +132,7 @@ void is_member(const Blocks* operands, std::size_t blocks, std::uint8_t* out) {
           found, i,
           load_element<std::uint64_t>(operands[2].data, load_element<std::uint64_t>(found, i)));
     }
-    test_with(Equal(), Lanes<std::uint64_t>(), std::array{keys, Blocks{found}}.data(), 1,
+    test_with(Equal(), Lanes<std::uint64_t>(), std::array{keys, Blocks{found}}.data(), 1, 0,
               out + (block * block_bytes(0)));
   }
 }
@@ -141,7 +142,7 @@ void less_equal(const Blocks* operands, std::size_t blocks, std::uint8_t* out) {
   if constexpr (std::floating_point<T>) {
     test<LessEqual, T>(operands, blocks, out);
   } else {
-    negated<swapped<test<Less, T>>>(operands, blocks, out);
+    swapped<test<Less, T, true>>(operands, blocks, out);
   }
 }
 
@@ -151,7 +152,7 @@ Kernel find(Function function) {
     case Function::Equal:
       return test<Equal, Signless<T>>;
     case Function::NotEqual:
-      return negated<test<Equal, Signless<T>>>;
+      return test<Equal, Signless<T>, true>;
     case Function::Less:
       return test<Less, T>;
     case Function::Greater:

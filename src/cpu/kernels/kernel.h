@@ -32,9 +32,8 @@ struct Blocks {
 
 // Harmless at any address, so it is computed as a number.
 [[gnu::always_inline]] inline void prefetch(const std::uint8_t* data, std::size_t offset) {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  __builtin_prefetch(
-      reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(data) + offset));
+  const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(data) + offset;
+  __builtin_prefetch(reinterpret_cast<const void*>(address));  // NOLINT(performance-no-int-to-ptr)
 }
 
 // Computes every slot, and traps on none. `out` may be an operand of the same width.

@@ -221,6 +221,22 @@ TEST_P(Plans, SortOfClustersAndFrequentKeys) {
   }
 }
 
+// A GPU plans from a sample, which misses a rare cluster. Each size overflows something else.
+TEST_P(Plans, SortOfEvenKeysAroundACluster) {
+  for (const VcType type : {VC_INT32, VC_UINT64, VC_FLOAT64}) {
+    for (const std::size_t cluster : {0, 30, 1100}) {
+      Frame frame = {{.name = "a", .type = type}};
+      for (std::size_t row = 0; row < 40'000; ++row) {
+        const std::uint64_t bits = row < cluster ? 77 + random.below(3) : random.below(~0ULL);
+        frame[0].cells.push_back(from_bits(bits, type));
+      }
+      const VcOrder order = cluster == 30 ? VC_DESCENDING : VC_ASCENDING;
+      EXPECT_TRUE(agrees(frame, {Sort{{col("a")}, {order}}})) << cluster;
+      EXPECT_TRUE(agrees(frame, {RowIndex{"row"}, Sort{{col("a")}, {order}}})) << cluster;
+    }
+  }
+}
+
 TEST_P(Plans, SortWithNullsAndSeveralKeys) {
   for (const VcType type : {VC_NULL, VC_BOOL, VC_DATE32, VC_UINT64, VC_FLOAT32, VC_FLOAT64}) {
     SCOPED_TRACE(vc_type_name(type));

@@ -10,19 +10,34 @@
 #define DIGITS WORKGROUP
 #define TILE_KEYS (WORKGROUP * ITEMS)
 
+#if KEY_BYTES == 8
+#define Rank uint64_t
+#else
+#define Rank uint
+#endif
+
+// An unsigned number that rises in the order wanted.
+Rank rank_of(uvec2 stored) {
+#if KEY_BYTES == 8 && FLOAT_KEYS
+  Rank rank = fn_order_key(fn_canonical(F64(packUint2x32(stored))));
+#elif KEY_BYTES == 8
+  Rank rank = packUint2x32(stored) - arg_lowest;
+#elif FLOAT_KEYS
+  Rank rank = fn_order_key(fn_canonical(F32(stored.x)));
+#else
+  Rank rank = stored.x - uint(arg_lowest);
+#endif
+  return rank ^ Rank(arg_flip);
+}
+
+Rank rank_at(uint64_t row) {
+  return rank_of(load(arg_keys, row, KEY_BYTES).xy);
+}
+
 uint shift;  // Of this pass's digit.
 
 uint digit_of(uvec2 stored) {
-#if KEY_BYTES == 8 && FLOAT_KEYS
-  uint64_t key = fn_order_key(fn_canonical(F64(packUint2x32(stored))));
-#elif KEY_BYTES == 8
-  uint64_t key = packUint2x32(stored) - arg_lowest;
-#elif FLOAT_KEYS
-  uint key = fn_order_key(fn_canonical(F32(stored.x)));
-#else
-  uint key = stored.x - uint(arg_lowest);
-#endif
-  return (uint(key >> shift) ^ uint(arg_flip)) % DIGITS;
+  return uint(rank_of(stored) >> shift) % DIGITS;
 }
 
 uint64_t tile_start() {

@@ -2,17 +2,7 @@
 #ifndef SORT_TILE
 #define SORT_TILE
 
-#include "sort/digits.glsl"
-
-#define EACH_ITEM UNROLLED for (uint i = 0; i < ITEMS; ++i)
-#define ELEMENT_WORDS (max(KEY_BYTES, PAYLOAD_BYTES) == 8 ? 2 : 1)
-
-// First a counter for each team and digit, then the tile itself.
-shared uint scratch[max(TEAMS * DIGITS, TILE_KEYS* ELEMENT_WORDS)];
-
-uint size;
-uvec2 items[ITEMS];
-uint ranks[ITEMS];
+#include "sort/staging.glsl"
 
 // A team's keys are consecutive, and it takes them 32 at a time.
 uint place_of(uint item) {
@@ -20,7 +10,13 @@ uint place_of(uint item) {
 }
 
 void load_items(Array column, uint bytes) {
-  EACH_ITEM items[i] = load(column, tile_start() + min(place_of(i), size - 1), bytes).xy;
+  if (size == TILE_KEYS) {
+    // One address and constant offsets take fewer registers than an address for each.
+    uint64_t first = tile_start() + place_of(0);
+    EACH_ITEM items[i] = load(column, first + i * TEAM, bytes).xy;
+  } else {
+    EACH_ITEM items[i] = load(column, tile_start() + min(place_of(i), size - 1), bytes).xy;
+  }
 }
 
 // Slots past the end of the keys sort last.
@@ -71,17 +67,8 @@ uint rank_items() {
 
 void stage_items(uint bytes) {
   barrier();
-  EACH_ITEM {
-    scratch[ranks[i]] = items[i].x;
-    if (bytes == 8) {
-      scratch[TILE_KEYS + ranks[i]] = items[i].y;
-    }
-  }
+  EACH_ITEM stage(ranks[i], items[i], bytes);
   barrier();
-}
-
-uvec4 staged(uint place, uint bytes) {
-  return uvec4(scratch[place], bytes == 8 ? scratch[TILE_KEYS + place] : 0, 0, 0);
 }
 
 #endif

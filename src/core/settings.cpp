@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <vector>
 
+#include "core/column.h"
 #include "core/error.h"
 
 namespace vc {
@@ -34,7 +35,7 @@ struct Knob {
   std::uint64_t max;
 };
 
-constexpr std::array<Knob, 10> kKnobs = {{
+constexpr std::array<Knob, 11> kKnobs = {{
     {"page_bytes", &Tuning::page_bytes, 1024, 1U << 30},
     {"shared_bytes", &Tuning::shared_bytes, 16 << 10, 32 << 10},
     {"push_bytes", &Tuning::push_bytes, 128, 256},
@@ -43,6 +44,7 @@ constexpr std::array<Knob, 10> kKnobs = {{
     {"narrow", &Tuning::narrow, 0, 1},
     {"optimize", &Tuning::optimize, 0, 1},
     {"look_back_spins", &Tuning::look_back_spins, 0, 256},
+    {"prefix_rows", &Tuning::prefix_rows, 1024, kMaxRows},
     {"tile_bytes", &Tuning::tile_bytes, 512, 1U << 20},
     {"task_rows", &Tuning::task_rows, 64, 1U << 20},
 }};

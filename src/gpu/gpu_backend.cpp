@@ -37,8 +37,7 @@ class GpuSession final : public Session {
   }
 
   [[nodiscard]] std::string sort_strategy(const Column& keys) const override {
-    const unsigned passes = radix_passes(keys, stream_.tuning());
-    return fmt::format("radix sort, {} pass{} of 8 bits", passes, passes == 1 ? "" : "es");
+    return gpu::sort_strategy(keys, stream_.tuning());
   }
 
   double finish() override {

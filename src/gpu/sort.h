@@ -5,8 +5,7 @@
 
 namespace vc::gpu {
 
-// One for each byte in which the keys can differ.
-unsigned radix_passes(const Column& keys, const Tuning& tuning);
+std::string sort_strategy(const Column& keys, const Tuning& tuning);
 
 SortedColumns radix_sort(Stream& stream,
                          const Column& keys,

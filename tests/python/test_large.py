@@ -22,6 +22,17 @@ def test_more_groups_than_one_dimension_holds(monkeypatch):
     assert pa.array(vc.Context().column(pa.array(values)) + 1) == pa.array(values + 1)
 
 
+@pytest.mark.parametrize("cluster", [0, 1500])
+def test_sort_of_enough_rows_for_a_sample(each_device, cluster):
+    # A GPU's sample misses the cluster, which is too large for one bin of its window.
+    keys = np.random.default_rng(3).integers(-(2**62), 2**62, 2**22 + 5)
+    keys[:cluster] %= 2
+    ctx = vc.Context()
+    ordered = ctx.table({"key": pa.array(keys)}).with_row_index().sort("key").collect()
+    assert pa.array(ordered["index"]) == pa.array(np.argsort(keys, kind="stable"))
+    assert pa.array(ordered["key"]) == pa.array(np.sort(keys))
+
+
 @pytest.fixture
 def huge(each_device):
     """A table of 2^31 + 5 ones, but for a last 9."""

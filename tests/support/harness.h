@@ -25,10 +25,10 @@ inline const std::vector<Backend> kBackends = {
     {"stock", {}},
     {"cramped",
      {.tuning = "page_bytes=2048,batch_rows=32768,shared_bytes=16384,push_bytes=128,"
-                "look_back_spins=0,thread_rows=4"}},
+                "look_back_spins=0,thread_rows=4,prefix_rows=2048"}},
     {"bare",
      {.disable = "f64,atomic64,subgroups,host_import",
-      .tuning = "narrow=0,optimize=0,thread_rows=2"}},
+      .tuning = "narrow=0,optimize=0,thread_rows=2,prefix_rows=16384"}},
     {"cpu", {.device = "cpu"}},
     {"cpu_cramped",
      {.device = "cpu",

@@ -21,6 +21,11 @@ TEST(OnlyOnTheCpu, FloatSumsDependOnNeitherThreadsNorInstructionSet) {
   on_every_target([&] { EXPECT_TRUE(same_data(sum_on(7), first)); });
 }
 
+TEST(OnlyOnTheCpu, ItsReportedNameOpensIt) {
+  const Context context = open_context({.device = "cpu"});
+  EXPECT_STREQ(info_of(open_context({.device = info_of(context).device})).device, "CPU");
+}
+
 TEST(OnlyOnTheCpu, CreatingAColumnCopiesTheCallersBuffer) {
   const Context context = open_context({.device = "cpu"});
   std::vector<std::int32_t> values = {1, 2};

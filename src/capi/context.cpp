@@ -25,7 +25,8 @@ Settings settings_from(const VcContextOptions* options) {
 }
 
 std::unique_ptr<Backend> open_backend(const Settings& settings) {
-  if (settings.device == "cpu") {
+  // The second is the name that the back end reports.
+  if (settings.device == "cpu" || settings.device == "CPU") {
     return cpu::open_backend(settings);
   }
   try {

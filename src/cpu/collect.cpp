@@ -57,7 +57,8 @@ class Collect final : public CollectSink {
     allocate();
     std::vector<Column> result;
     for (NewColumn& column : columns_) {
-      if (BufferPool::capacity_for(rows_) < capacity_ / 4) {
+      // A result keeps little unused memory, unless it is too small to matter.
+      if (std::max<std::uint64_t>(rows_, 256) < capacity_ / 4) {
         column = NewColumn::copy_of(runtime_, column.column(rows_));
       }
       result.push_back(column.column(rows_));

@@ -47,6 +47,12 @@ State end_row(const TileRunner& runner, const ValueSlots& input, unsigned width,
   return {};
 }
 
+std::vector<ValueId> inputs_of(std::span<const Accumulator> accumulators) {
+  std::vector<ValueId> inputs(accumulators.size());
+  std::ranges::transform(accumulators, inputs.begin(), &Accumulator::input);
+  return inputs;
+}
+
 class Reduce final : public ReduceSink {
  public:
   Reduce(Runtime& runtime, const Pipeline& pipeline, std::span<const Accumulator> accumulators)

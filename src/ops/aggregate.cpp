@@ -51,12 +51,6 @@ std::size_t find_or_add(std::vector<Accumulator>& accumulators, const Accumulato
 
 }  // namespace
 
-std::vector<ValueId> inputs_of(std::span<const Accumulator> accumulators) {
-  std::vector<ValueId> inputs(accumulators.size());
-  std::ranges::transform(accumulators, inputs.begin(), &Accumulator::input);
-  return inputs;
-}
-
 std::string_view aggregate_name(Aggregate aggregate) {
   return kNames.at(static_cast<std::size_t>(aggregate));
 }

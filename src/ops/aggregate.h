@@ -33,8 +33,6 @@ struct Accumulator {
   bool operator==(const Accumulator&) const = default;
 };
 
-std::vector<ValueId> inputs_of(std::span<const Accumulator> accumulators);
-
 // An accumulator's result. All zeros stand for no rows.
 struct State {
   std::uint64_t low = 0;

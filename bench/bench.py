@@ -27,6 +27,14 @@ NUMERIC_TYPES = [
 ]
 
 
+# The columns of one table, or of several.
+type Tables = dict | tuple[dict, ...]
+
+
+def _arrow_tables(tables: Tables) -> list[pa.Table]:
+    return [pa.table(columns) for columns in (tables if isinstance(tables, tuple) else [tables])]
+
+
 def _shared_library(folder: Path, name: str) -> Path | None:
     suffixes = (".so", ".dylib", ".dll")
     return next((path for path in folder.glob(f"*{name}.*") if path.suffix in suffixes), None)
@@ -82,21 +90,22 @@ class Bench:
         mask = self.random.random(len(values), np.float32) < share if share else None
         return pa.array(values, mask=mask)
 
-    def python(self, columns: dict, query: Callable[[Any, Any], Any]) -> Run:
-        """`query` gets the package and the table, and returns what plans and runs the work."""
-        table = self.context.from_arrow(pa.table(columns))
-        return Run(query(self.vc, table), _answer, self.context.timer)
+    def python(self, tables: Tables, query: Callable[..., Any]) -> Run:
+        """`query` gets the package and the tables, and returns what plans and runs the work."""
+        resident = map(self.context.from_arrow, _arrow_tables(tables))
+        return Run(query(self.vc, *resident), _answer, self.context.timer)
 
-    def polars(self, columns: dict, query: Callable[[Any, Any], Any], engine: str) -> Run:
+    def polars(self, tables: Tables, query: Callable[..., Any], engine: str) -> Run:
         pl = importlib.import_module("polars")
         pl.Config.set_engine_affinity(engine)
-        frame = pl.from_arrow(pa.table(columns)).lazy()
-        return Run(query(pl, frame), _answer)
+        frames = (pl.from_arrow(table).lazy() for table in _arrow_tables(tables))
+        return Run(query(pl, *frames), _answer)
 
-    def duckdb(self, columns: dict, *statements: str) -> Run:
-        """The statements read table t. A large result goes into table r, and a small one back."""
+    def duckdb(self, tables: Tables, *statements: str) -> Run:
+        """They read tables t and u. A large result goes into table r, and a small one back."""
         connection = importlib.import_module("duckdb").connect(config={"threads": os.cpu_count()})
-        connection.from_arrow(pa.table(columns)).create("t")
+        for name, table in zip("tu", _arrow_tables(tables), strict=False):
+            connection.from_arrow(table).create(name)
 
         def work() -> list:
             return [connection.sql(each).to_arrow_table() for each in statements]
@@ -110,11 +119,11 @@ class Bench:
 
         return Run(work, answer)
 
-    def dataframes(self, columns: dict, query: Callable[[Any, Any], Any], *sql: str) -> dict:
+    def dataframes(self, tables: Tables, query: Callable[..., Any], *sql: str) -> dict:
         """The package and Polars take the same query."""
         return {
-            "python": lambda: self.python(columns, query),
-            "polars": lambda: self.polars(columns, query, "in-memory"),
-            "polars streaming": lambda: self.polars(columns, query, "streaming"),
-            "duckdb": lambda: self.duckdb(columns, *sql),
+            "python": lambda: self.python(tables, query),
+            "polars": lambda: self.polars(tables, query, "in-memory"),
+            "polars streaming": lambda: self.polars(tables, query, "streaming"),
+            "duckdb": lambda: self.duckdb(tables, *sql),
         }

@@ -2,6 +2,7 @@
 // each function returns when its work has ended. Each returns CUDA's error code.
 #include <thrust/execution_policy.h>
 #include <thrust/iterator/counting_iterator.h>
+#include <thrust/iterator/transform_iterator.h>
 #include <thrust/transform.h>
 
 #include <cstdint>
@@ -51,6 +52,10 @@ int64_t select(Scratch scratch, const T* values, const bool* mask, int rows, T* 
   cub::DeviceSelect::Flagged(scratch.next, scratch.bytes, values, mask, out, count, rows);
   return fetch(count);
 }
+
+struct Widen {
+  __host__ __device__ int64_t operator()(int32_t value) const { return value; }
+};
 
 template <typename T>
 struct Q6 {
@@ -222,4 +227,23 @@ EXPORT sort_uint64(Scratch scratch,
                    uint64_t* sorted_keys,
                    uint32_t* sorted_payload) {
   return sort(scratch, keys, payload, rows, sorted_keys, sorted_payload);
+}
+
+EXPORT sum_by_key(Scratch scratch,
+                  const uint64_t* keys,
+                  const int32_t* values,
+                  int rows,
+                  uint64_t* group_keys,
+                  int64_t* sums,
+                  int64_t* groups) {
+  uint64_t* sorted_keys = scratch.take<uint64_t>(rows);
+  int32_t* sorted_values = scratch.take<int32_t>(rows);
+  int* count = scratch.take<int>(1);
+  cub::DeviceRadixSort::SortPairs(scratch.next, scratch.bytes, keys, sorted_keys, values,
+                                  sorted_values, rows);
+  const auto wide = thrust::make_transform_iterator(sorted_values, Widen());
+  cub::DeviceReduce::ReduceByKey(scratch.next, scratch.bytes, sorted_keys, group_keys, wide, sums,
+                                 count, cuda::std::plus<>(), rows);
+  *groups = fetch(count);
+  return cudaGetLastError();
 }

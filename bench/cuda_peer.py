@@ -86,3 +86,10 @@ class Cuda:
         outputs = [*(Memory(self, column.nbytes) for column in columns), None]
         work = self._work(f"sort_uint{8 * keys.itemsize}", rows, *inputs[:2], rows, *outputs[:2])
         return Run(work, lambda _: [outputs[i].read(x.dtype, rows) for i, x in enumerate(columns)])
+
+    def sum_by_key(self, keys: np.ndarray, values: np.ndarray) -> Run:
+        rows, groups = len(keys), c.c_int64()
+        outputs = Memory(self, 8 * rows), Memory(self, 8 * rows)
+        inputs = self.upload(keys), self.upload(values)
+        work = self._work("sum_by_key", rows, *inputs, rows, *outputs, c.byref(groups))
+        return Run(work, lambda _: [output.read(np.int64, groups.value) for output in outputs])

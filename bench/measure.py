@@ -38,6 +38,8 @@ class Case:
 
     expected: list | None
     contenders: dict[str, Callable[[], Run]] = field(default_factory=dict)
+    # Makes of an answer what is compared, where that is too large to compare or has no fixed order.
+    summarise: Callable[[list], list] = lambda answer: answer
 
 
 @dataclass
@@ -47,7 +49,7 @@ class Timing:
     stored_bytes: int | None = None
 
 
-def _to_arrow(values: Any) -> pa.ChunkedArray:
+def chunked(values: Any) -> pa.ChunkedArray:
     return values if isinstance(values, pa.ChunkedArray) else pa.chunked_array([values])
 
 
@@ -56,14 +58,15 @@ def _is_same(actual: Any, expected: Any) -> bool:
         return math.isclose(actual, expected, rel_tol=1e-9)
     if isinstance(expected, int):
         return actual == expected
-    return _to_arrow(actual).equals(_to_arrow(expected))
+    return chunked(actual).equals(chunked(expected))
 
 
-def measure(run: Run, expected: list | None) -> Timing:
+def measure(run: Run, case: Case) -> Timing:
     """The median of warm runs, each of which does all the work again."""
     result = run.work()
-    if expected is not None and not all(
-        _is_same(*pair) for pair in zip(run.answer(result), expected, strict=True)
+    if case.expected is not None and not all(
+        _is_same(*pair)
+        for pair in zip(case.summarise(run.answer(result)), case.expected, strict=True)
     ):
         raise AssertionError("wrong result")
     stored_bytes = run.stored_bytes(result) if run.stored_bytes else None

@@ -37,6 +37,8 @@ def parse_arguments() -> argparse.Namespace:
 
 def is_available(contender: str, bench: Bench) -> bool:
     package = contender.split()[0]
+    if package == "torch":
+        return not bench.is_cpu and importlib.util.find_spec(package) is not None
     if package == "cub":
         return bench.cuda_path is not None and not bench.is_cpu
     return package not in ("polars", "duckdb") or importlib.util.find_spec(package) is not None
@@ -49,11 +51,13 @@ def figure(row: targets.Row, timing: Timing) -> float:
     return timing.stored_bytes / timing.wall_ms / 1e6 if row.unit == "GB/s" else timing.wall_ms
 
 
-def verdict(row: targets.Row, timings: dict[str, Timing]) -> str:
+def verdict(row: targets.Row, timings: dict[str, Timing], base: dict[str, Timing]) -> str:
     ours = [figure(row, timings[name]) for name in OURS if name in timings]
     # A share is of the fastest of these peers.
     peers = {"of CUB": "cub$", "of Polars or DuckDB": "polars|duckdb"}.get(row.unit)
     scales = [timings[name].wall_ms for name in timings if re.match(peers, name)] if peers else [1]
+    if row.base:
+        scales = [base[name].wall_ms for name in OURS if name in base and name in timings][:1]
     if row.goal is None or not ours or not scales:
         return ""
     goal = row.goal * min(scales)
@@ -62,7 +66,7 @@ def verdict(row: targets.Row, timings: dict[str, Timing]) -> str:
     return f"{row.goal:g} {row.unit}: {'met' if is_met else 'MISSED'}"
 
 
-def format_row(row: targets.Row, timings: dict[str, Timing]) -> str:
+def format_row(row: targets.Row, timings: dict[str, Timing], base: dict[str, Timing]) -> str:
     def cell(name: str) -> str:
         unit = f" {row.unit}" if row.unit.endswith("/s") else ""
         return f"{float(f'{figure(row, timings[name]):.3g}'):g}{unit}" if name in timings else ""
@@ -72,7 +76,7 @@ def format_row(row: targets.Row, timings: dict[str, Timing]) -> str:
     if ours.kernel_ms and (ours.stored_bytes or 0) > 1e7 and row.unit != "TB/s":
         kernel += f" ({ours.stored_bytes / ours.kernel_ms / 1e9:.2f} TB/s)"
     peers = "; ".join(f"{name} {cell(name)}" for name in timings if name not in OURS)
-    cells = [row.key, row.title, *map(cell, OURS), kernel, verdict(row, timings), peers]
+    cells = [row.key, row.title, *map(cell, OURS), kernel, verdict(row, timings, base), peers]
     return f"| {' | '.join(cells)} |"
 
 
@@ -91,22 +95,28 @@ def main() -> None:
     results = json.loads(path.read_text()) if path and path.exists() else {}
     print(f"{bench.rows:,} rows, seed {bench.seed}. Medians in ms unless a unit is given.\n")
     print("| | Work | C | Python | Kernel | Target | Peers |\n|---|---|---|---|---|---|---|")
+
+    def saved_for(row: targets.Row) -> dict:
+        return results.setdefault(f"{row.label}, {bench.rows} rows, seed {bench.seed}", {})
+
+    def timings_of(row: targets.Row | None) -> dict[str, Timing]:
+        return {name: Timing(**each) for name, each in saved_for(row).items()} if row else {}
+
     for row in (operations if arguments.operations else targets).rows(bench):
-        label = f"{row.key} {row.title}"
+        label = row.label
         if not re.search(arguments.cases, label):
             continue
         # A case's data does not depend on which others run.
         bench.random = np.random.default_rng([bench.seed, zlib.crc32(label.encode())])
         case = row.build()
-        saved = results.setdefault(f"{label}, {bench.rows} rows, seed {bench.seed}", {})
         for name, prepare in case.contenders.items():
             if re.match(arguments.contenders, name) and is_available(name, bench):
                 try:
-                    saved[name] = dataclasses.asdict(measure(prepare(), case.expected))
+                    saved_for(row)[name] = dataclasses.asdict(measure(prepare(), case))
                 except AssertionError:
                     sys.exit(f"{name} gave a wrong result for {label}")
                 gc.collect()
-        print(format_row(row, {name: Timing(**each) for name, each in saved.items()}), flush=True)
+        print(format_row(row, timings_of(row), timings_of(row.base)), flush=True)
         if path:
             path.write_text(json.dumps(results))
 

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import keyed
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -22,13 +23,18 @@ ADD, LESS, SUM = 0, 2, 0
 
 @dataclass
 class Row:
-    """A row of the table. `goal` is a time in ms, a rate, or a share of a peer's time."""
+    """A row of the table. `goal` is a time in ms, a rate, or a share of another time."""
 
     key: str
     title: str
     build: Callable[[], Case]
     goal: float | None = None
     unit: str = "ms"
+    base: "Row | None" = None  # Whose time the goal is a multiple of.
+
+    @property
+    def label(self) -> str:
+        return f"{self.key} {self.title}"
 
 
 def elementwise(bench: Bench, operation: str, a: np.ndarray, b: np.ndarray) -> Case:
@@ -165,29 +171,6 @@ def chain(bench: Bench) -> Case:
     return Case(list(with_numpy()), contenders | {"cub": lambda: bench.cuda.chain(x)})
 
 
-def sort(bench: Bench, dtype: str, *, has_payload: bool) -> Case:
-    is_small = dtype == "int64"
-    keys = bench.random.integers(0, 10**6, bench.rows) if is_small else bench.full_range(dtype)
-    payload = bench.full_range("uint32") if has_payload else None
-    columns = {"key": keys} | ({"payload": payload} if has_payload else {})
-    if has_payload:
-        order = np.argsort(keys, kind="stable")
-        expected = [keys[order], payload[order]]
-    else:
-        expected = [np.sort(keys)]
-    contenders = {
-        "python": lambda: bench.python(columns, lambda _, table: table.sort("key").collect),
-        "cub": lambda: bench.cuda.sort(keys, payload),
-    }
-    if bench.is_cpu:
-        contenders["polars"] = lambda: bench.polars(
-            columns,
-            lambda _, table: table.sort("key", maintain_order=has_payload).collect,
-            "in-memory",
-        )
-    return Case(expected, contenders)
-
-
 def upload(bench: Bench, values: Callable[[], np.ndarray]) -> Case:
     x = pa.array(values())
 
@@ -253,6 +236,46 @@ def rows(bench: Bench) -> Iterator[Row]:
     return cpu_rows(bench) if bench.is_cpu else gpu_rows(bench)
 
 
+def keyed_rows(bench: Bench) -> Iterator[Row]:
+    """With a GPU's goals. Each `build` also takes the shape of the keys."""
+    bind = functools.partial
+    for key, dtype, has_payload, goal in (
+        ("G7", "uint32", False, 2.4),
+        ("G7", "uint32", True, 3.2),
+        ("G8", "uint64", False, 3.2),
+        ("G8", "uint64", True, 4.6),
+        ("G9", "int64", True, 2.7),
+    ):
+        title = f"sort {dtype}{' below 1e6' * (key == 'G9')}{' with a payload' * has_payload}"
+        yield Row(key, title, bind(keyed.sort, bench, dtype, has_payload=has_payload), goal)
+    yield Row("G10", "top 100 of float64", bind(keyed.top_k, bench), 0.4)
+    total, join = bind(keyed.grouped_sum, bench), bind(keyed.join_and_sum, bench)
+    for groups in (4, 100, 4096):
+        yield Row("G11", f"sum by {groups} dense keys", bind(total, groups), 0.4)
+    yield Row("G12", "sum by 1e6 dense keys", bind(total, 10**6), 1.8)
+    yield Row("G12", "sum of float64 by 1e6 dense keys", bind(total, 10**6, dtype="float64"), 3.5)
+    yield Row("G13", "sum by 1e6 sparse keys", bind(total, 10**6, is_sparse=True), 4)
+    yield Row("G14", "join to 1e6 dense keys, sum", bind(join, 10**6, is_sparse=False), 1.1)
+    yield Row("G15", "join to 1e6 sparse keys, sum", bind(join, 10**6, is_sparse=True), 1.7)
+    yield Row("G15", "join to 1e7 sparse keys, sum", bind(join, 10**7, is_sparse=True), 2.6)
+    for groups in (1000, 6000, 20_000, 100_000):
+        yield Row("Cliff", f"sum by {groups} dense keys", bind(total, groups), 3)
+    yield Row("Cliff", "sum by distinct dense keys", bind(total, bench.rows), 15)
+    yield Row("Cliff", "sum by distinct sparse keys", bind(total, bench.rows, is_sparse=True), 15)
+
+
+def with_other_shapes(row: Row) -> Iterator[Row]:
+    yield row
+    shapes = (
+        ("n", "nulls", "5% nulls", 1.3),
+        ("z", "zipf", "Zipf keys", 2),
+        ("d", "dominant", "one key in 90%", 2),
+    )
+    for letter, shape, words, goal in shapes if row.key != "Cliff" else ():
+        build = functools.partial(row.build, shape=shape)
+        yield Row(row.key + letter, f"{row.title}, {words}", build, goal, "times", row)
+
+
 def cpu_rows(bench: Bench) -> Iterator[Row]:
     bind = functools.partial
     for money in ("float64", "int64"):
@@ -263,8 +286,8 @@ def cpu_rows(bench: Bench) -> Iterator[Row]:
     yield Row("", "sum of uint32", bind(total, bench, 0))
     yield Row("", "filter uint32 by a mask, half kept", bind(compaction, bench, 0))
     yield Row("", "filter, cast, sort, sum", bind(chain, bench))
-    yield Row("", "sort uint32", bind(sort, bench, "uint32", has_payload=False))
-    yield Row("", "sort uint64 with a payload", bind(sort, bench, "uint64", has_payload=True))
+    for row in keyed_rows(bench):
+        yield Row("C3", row.title, row.build, 1, "of Polars or DuckDB")
     for operation in ("add", "filter", "sum", "sort"):
         yield Row("", f"{operation} 1,000 rows", bind(small, bench, operation))
 
@@ -284,18 +307,11 @@ def gpu_rows(bench: Bench) -> Iterator[Row]:
         ("G4", "Q6 shape on float64", bind(q6, bench, "float64"), 0.50),
         ("G5", "Q6 shape on int64", bind(q6, bench, "int64"), 0.25),
     ):
-        yield Row(key, title, bind(build, 0), goal)
-        yield Row(f"{key}n", "the same with 5% nulls", bind(build, 0.05))
+        yield (row := Row(key, title, bind(build, 0), goal))
+        yield Row(f"{key}n", "the same with 5% nulls", bind(build, 0.05), 1.3, "times", row)
     yield Row("G6", "filter, cast, sort, sum", bind(chain, bench), 0.5, "of CUB")
-    for key, dtype, has_payload, goal in (
-        ("G7", "uint32", False, 2.4),
-        ("G7", "uint32", True, 3.2),
-        ("G8", "uint64", False, 3.2),
-        ("G8", "uint64", True, 4.6),
-        ("G9", "int64", True, 2.7),
-    ):
-        title = f"sort {dtype}{' below 1e6' * (key == 'G9')}{' with a payload' * has_payload}"
-        yield Row(key, title, bind(sort, bench, dtype, has_payload=has_payload), goal)
+    for row in keyed_rows(bench):
+        yield from with_other_shapes(row)
     for title, values in (
         ("float64", bind(bench.full_range, "float64")),
         ("int64", bind(bench.full_range, "int64")),

@@ -5,6 +5,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <string>
@@ -45,6 +46,12 @@ auto raw_handles(const std::vector<Wrapper>& wrappers) {
     raws.push_back(wrapper.get());
   }
   return raws;
+}
+
+std::vector<const char*> c_strings(const std::vector<std::string>& texts) {
+  std::vector<const char*> strings(texts.size());
+  std::ranges::transform(texts, strings.begin(), c_string);
+  return strings;
 }
 
 template <typename Function, typename... Args>
@@ -132,12 +139,9 @@ void bind_context(nb::module_& module) {
       .def("table",
            [](const Context& self, const std::vector<std::string>& names,
               const std::vector<Column>& columns) {
-             std::vector<const char*> strings(columns.size());
-             for (std::size_t i = 0; i < columns.size(); ++i) {
-               strings[i] = c_string(names.at(i));
-             }
-             return Table::from(vc_create_table, self.get(), strings.data(),
-                                raw_handles(columns).data(), columns.size());
+             return Table::from(vc_create_table, self.get(), c_strings(names).data(),
+                                raw_handles(columns).data(),
+                                std::min(names.size(), columns.size()));
            })
       .def(
           "collect",
@@ -264,6 +268,19 @@ void bind_expr(nb::module_& module) {
            [](const Expr& self, VcAggregate aggregate) {
              return Expr::from(vc_expr_aggregate, aggregate, self.get());
            })
+      .def("var", [](const Expr& self,
+                     std::uint32_t ddof) { return Expr::from(vc_expr_var, self.get(), ddof); })
+      .def("std", [](const Expr& self,
+                     std::uint32_t ddof) { return Expr::from(vc_expr_std, self.get(), ddof); })
+      .def("corr",
+           [](const Expr& self, const Expr& other) {
+             return Expr::from(vc_expr_corr, self.get(), other.get());
+           })
+      .def("quantile",
+           [](const Expr& self, double quantile, VcInterpolation interpolation) {
+             return Expr::from(vc_expr_quantile, self.get(), quantile, interpolation);
+           })
+      .def("cum_sum", [](const Expr& self) { return Expr::from(vc_expr_cum_sum, self.get()); })
       .def("alias",
            [](const Expr& self, const std::string& name) {
              return Expr::from(vc_expr_alias, self.get(), c_string(name));
@@ -283,6 +300,28 @@ Fields fields_of(const Plan& plan) {
     fields.emplace_back(name, vc_type_name(type));
   }
   return fields;
+}
+
+Plan join(const Plan& left,
+          const Plan& right,
+          Exprs left_keys,
+          Exprs right_keys,
+          VcJoinKind kind,
+          VcJoinOrder order,
+          VcCoalesce coalesce,
+          bool nulls_equal,
+          const std::string& suffix,
+          const std::optional<Expr>& condition) {
+  const VcJoinOptions options{.size = sizeof(options),
+                              .kind = kind,
+                              .order = order,
+                              .coalesce = coalesce,
+                              .nulls_equal = nulls_equal,
+                              .suffix = c_string(suffix),
+                              .condition = condition ? condition->get() : nullptr};
+  return Plan::from(vc_plan_join, left.get(), right.get(), raw_handles(left_keys).data(),
+                    raw_handles(right_keys).data(), std::min(left_keys.size(), right_keys.size()),
+                    &options);
 }
 
 void bind_plan(nb::module_& module) {
@@ -313,6 +352,29 @@ void bind_plan(nb::module_& module) {
            [](const Plan& self, const Column& indices) {
              return Plan::from(vc_plan_gather, self.get(), indices.get());
            })
+      .def_static("concat",
+                  [](const std::vector<Plan>& inputs) {
+                    return Plan::from(vc_plan_concat, raw_handles(inputs).data(), inputs.size());
+                  })
+      .def("group_by",
+           [](const Plan& self, Exprs keys, Exprs aggregates, bool maintain_order) {
+             return Plan::from(vc_plan_group_by, self.get(), raw_handles(keys).data(), keys.size(),
+                               raw_handles(aggregates).data(), aggregates.size(), maintain_order);
+           })
+      .def("group_head",
+           [](const Plan& self, Exprs keys, std::uint64_t rows, bool maintain_order) {
+             return Plan::from(vc_plan_group_head, self.get(), raw_handles(keys).data(),
+                               keys.size(), rows, maintain_order);
+           })
+      .def("unique",
+           [](const Plan& self, const std::vector<std::string>& names, VcKeep keep,
+              bool maintain_order) {
+             return Plan::from(vc_plan_unique, self.get(), c_strings(names).data(), names.size(),
+                               keep, maintain_order);
+           })
+      .def("join", join, nb::arg(), nb::arg(), nb::arg(), nb::arg("kind"), nb::arg("order"),
+           nb::arg("coalesce"), nb::arg("nulls_equal"), nb::arg("suffix"),
+           nb::arg("condition").none())
       .def("sort", [](const Plan& self, const std::vector<std::pair<Expr, VcOrder>>& keys) {
         std::vector<const VcExpr*> exprs;
         std::vector<VcOrder> orders;

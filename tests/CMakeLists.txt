@@ -2,7 +2,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(vc_tests ${sources})
 target_include_directories(vc_tests PRIVATE .)
 target_link_libraries(vc_tests PRIVATE vulkan_columnar vc_options GTest::gtest_main)
-vc_optimise_in_debug(support/reference_expr.cpp support/reference_plan.cpp support/library.cpp)
+file(GLOB references support/reference_*.cpp)
+vc_optimise_in_debug(${references} support/library.cpp)
 
 # A message during teardown fails no call, so the output is searched too.
 set(properties FAIL_REGULAR_EXPRESSION "Vulkan validation" TIMEOUT 900)

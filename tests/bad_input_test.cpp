@@ -96,7 +96,7 @@ TEST_P(BadInput, Arguments) {
   EXPECT_TRUE(failed(vc_arith(ctx, VC_ADD, operand, too_large, &out), VC_ERROR_OVERFLOW, "200"));
   EXPECT_TRUE(failed(vc_cast(ctx, numbers.get(), -1, true, &out), kInvalid, "VcType"));
   EXPECT_TRUE(failed(vc_sort(ctx, numbers.get(), 4, &out), kInvalid, "VcOrder"));
-  EXPECT_TRUE(failed(vc_reduce(ctx, numbers.get(), 10, &scalar), kInvalid, "VcAggregate"));
+  EXPECT_TRUE(failed(vc_reduce(ctx, numbers.get(), 16, &scalar), kInvalid, "VcAggregate"));
   EXPECT_TRUE(
       failed(vc_round(ctx, numbers.get(), -1, VC_HALF_TO_EVEN, &out), kInvalid, "decimals"));
   EXPECT_TRUE(failed(vc_call(ctx, "order_key", &operand, 1, &out), kInvalid, "unknown function"));

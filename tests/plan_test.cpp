@@ -249,6 +249,17 @@ TEST_P(Plans, SortWithNullsAndSeveralKeys) {
   }
 }
 
+// Their kinds are one number in the kernel, which here passes 32 bits.
+TEST_P(Plans, ManyExtremesInOnePass) {
+  Frame frame;
+  Select extremes;
+  for (int i = 0; i < 16; ++i) {
+    frame.push_back(steady_column(random, ("x" + std::to_string(i)).c_str(), VC_INT8, 300));
+    extremes.exprs.push_back(aggregate(VC_MAX, col(frame.back().name)));
+  }
+  EXPECT_TRUE(agrees(frame, {extremes}));
+}
+
 TEST_P(Plans, WideTables) {
   Frame frame;
   Select sums;

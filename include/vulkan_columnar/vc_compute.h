@@ -83,7 +83,13 @@ VC_API VcStatus vc_argsort(VcContext* context,
                            const VcColumn* column,
                            VcOrder order,
                            VcColumn** out);
+VC_API VcStatus vc_concat(VcContext* context,
+                          const VcColumn* const* columns,
+                          size_t count,
+                          VcColumn** out);
 
+/* As their vc_expr_ namesakes. */
+VC_API VcStatus vc_cum_sum(VcContext* context, const VcColumn* column, VcColumn** out);
 VC_API VcStatus vc_reduce(VcContext* context,
                           const VcColumn* column,
                           VcAggregate aggregate,

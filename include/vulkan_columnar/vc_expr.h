@@ -31,8 +31,18 @@ VC_API VcStatus vc_expr_is_in(const VcExpr* input,
                               const VcScalar* members,
                               size_t count,
                               VcExpr** out);
-/* One value for all the rows of the plan's input. For VC_LEN `input` may be null. */
+/* One value for all the rows of the plan's input, or of a group. For VC_LEN `input` may be null. */
 VC_API VcStatus vc_expr_aggregate(VcAggregate aggregate, const VcExpr* input, VcExpr** out);
+/* More aggregates. The squared deviations are divided by n - `ddof`. */
+VC_API VcStatus vc_expr_var(const VcExpr* input, uint32_t ddof, VcExpr** out);
+VC_API VcStatus vc_expr_std(const VcExpr* input, uint32_t ddof, VcExpr** out);
+VC_API VcStatus vc_expr_corr(const VcExpr* left, const VcExpr* right, VcExpr** out);
+VC_API VcStatus vc_expr_quantile(const VcExpr* input,
+                                 double quantile,
+                                 VcInterpolation interpolation,
+                                 VcExpr** out);
+/* Each row plus all before it. Nulls stay null, and add nothing. */
+VC_API VcStatus vc_expr_cum_sum(const VcExpr* input, VcExpr** out);
 /* Without an alias, a result is named after its leftmost column. */
 VC_API VcStatus vc_expr_alias(const VcExpr* input, const char* name, VcExpr** out);
 

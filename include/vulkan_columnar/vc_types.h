@@ -23,6 +23,7 @@ typedef struct VcColumn VcColumn;
 typedef struct VcTable VcTable;
 typedef struct VcExpr VcExpr;
 typedef struct VcPlan VcPlan;
+typedef struct VcGroupByResult VcGroupByResult;
 
 typedef int32_t VcStatus;
 enum {
@@ -100,8 +101,19 @@ enum {
   VC_FIRST = 6,
   VC_LAST = 7,
   VC_ANY = 8,
-  VC_ALL = 9
+  VC_ALL = 9,
+  VC_N_UNIQUE = 10, /* Null counts as a value. */
+  VC_VAR = 11,      /* Over n - 1, and so is the next. */
+  VC_STD = 12,
+  VC_MEDIAN = 13,
+  /* These take more than one input: see VcAggregation, vc_expr_quantile() and vc_expr_corr(). */
+  VC_QUANTILE = 14,
+  VC_CORR = 15
 };
+
+/* What a quantile is when it falls between two values. */
+typedef int32_t VcInterpolation;
+enum { VC_NEAREST = 0, VC_LOWER = 1, VC_HIGHER = 2, VC_MIDPOINT = 3, VC_LINEAR = 4 };
 
 /* Flags. The default, 0, is ascending with nulls last. */
 typedef uint32_t VcOrder;

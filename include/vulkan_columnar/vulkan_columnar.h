@@ -15,6 +15,7 @@
 #include "vulkan_columnar/vc_context.h"
 #include "vulkan_columnar/vc_expr.h"
 #include "vulkan_columnar/vc_plan.h"
+#include "vulkan_columnar/vc_relational.h"
 #include "vulkan_columnar/vc_table.h"
 #include "vulkan_columnar/vc_vector.h"
 

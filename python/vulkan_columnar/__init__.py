@@ -2,6 +2,7 @@
 
 from . import _native, vector
 from ._column import Column
+from ._concat import concat
 from ._context import Context
 from ._errors import (
     DeviceLostError,
@@ -18,7 +19,8 @@ from ._errors import (
     UnsupportedError,
     ValueOverflowError,
 )
-from ._expr import Expr, col, len, lit, when
+from ._expr import Expr, col, corr, len, lit, when
+from ._group_by import GroupBy
 from ._query import Query
 from ._table import Table
 
@@ -30,6 +32,7 @@ __all__ = [
     "DeviceLostError",
     "Error",
     "Expr",
+    "GroupBy",
     "IndexOutOfRangeError",
     "InternalError",
     "InvalidArgumentError",
@@ -44,6 +47,8 @@ __all__ = [
     "UnsupportedError",
     "ValueOverflowError",
     "col",
+    "concat",
+    "corr",
     "len",
     "lit",
     "vector",

@@ -5,9 +5,10 @@ from typing import Self
 
 from . import _native
 from ._display import format_table
+from ._expr import Expr
 from ._operations import RowOperations
 from ._query import Indices, Query
-from ._values import AGGREGATES, Value, read_values, to_scalar
+from ._values import Interpolation, Value, read_values, to_scalar
 
 
 class Column(RowOperations):
@@ -71,9 +72,8 @@ class Column(RowOperations):
         query = step(Query(self._context, self._scan(self)[0]))
         return self._result(query._plan, _native.Expr.column(result or self.name))
 
-    def _reduce(self, aggregate: str) -> Value:
-        code = AGGREGATES.index(aggregate)
-        return self._apply(lambda value: value.aggregate(code), self).to_list()[0]
+    def _reduce(self, aggregate: Callable[[Expr], Expr]) -> Value:
+        return self._apply(lambda value: aggregate(Expr(value))._expr, self).to_list()[0]
 
     def filter(self, predicate: Self) -> Self:
         plan, (values, mask) = self._scan(self, predicate)
@@ -100,30 +100,55 @@ class Column(RowOperations):
             index,
         )
 
+    def top_k(self, k: int = 5) -> Self:
+        """The largest values, in order. Nulls come last."""
+        return self._step(lambda query: query.top_k(k, by=self.name))
+
+    def bottom_k(self, k: int = 5) -> Self:
+        return self._step(lambda query: query.bottom_k(k, by=self.name))
+
+    def unique(self, *, maintain_order: bool = False) -> Self:
+        return self._step(lambda query: query.unique(maintain_order=maintain_order))
+
     def sum(self) -> Value:
-        return self._reduce("sum")
+        return self._reduce(Expr.sum)
 
     def min(self) -> Value:
-        return self._reduce("min")
+        return self._reduce(Expr.min)
 
     def max(self) -> Value:
-        return self._reduce("max")
+        return self._reduce(Expr.max)
 
     def mean(self) -> Value:
-        return self._reduce("mean")
+        return self._reduce(Expr.mean)
 
     def count(self) -> Value:
         """The number of values that are not null."""
-        return self._reduce("count")
+        return self._reduce(Expr.count)
 
     def first(self) -> Value:
-        return self._reduce("first")
+        return self._reduce(Expr.first)
 
     def last(self) -> Value:
-        return self._reduce("last")
+        return self._reduce(Expr.last)
 
     def any(self) -> Value:
-        return self._reduce("any")
+        return self._reduce(Expr.any)
 
     def all(self) -> Value:
-        return self._reduce("all")
+        return self._reduce(Expr.all)
+
+    def n_unique(self) -> Value:
+        return self._reduce(Expr.n_unique)
+
+    def var(self, ddof: int = 1) -> Value:
+        return self._reduce(lambda values: values.var(ddof))
+
+    def std(self, ddof: int = 1) -> Value:
+        return self._reduce(lambda values: values.std(ddof))
+
+    def median(self) -> Value:
+        return self._reduce(Expr.median)
+
+    def quantile(self, quantile: float, interpolation: Interpolation = "nearest") -> Value:
+        return self._reduce(lambda values: values.quantile(quantile, interpolation))

@@ -1,13 +1,24 @@
 """Expressions: what to compute, with no data yet."""
 
 import functools
+import numbers
 from collections.abc import Callable, Iterable
 from typing import Self
 
 from . import _native
 from ._errors import InvalidArgumentError, TypeMismatchError
 from ._operations import RowOperations
-from ._values import AGGREGATES, Closed, DataType, Value, to_scalar
+from ._values import (
+    AGGREGATES,
+    INTERPOLATIONS,
+    Closed,
+    DataType,
+    Interpolation,
+    Value,
+    checked_int,
+    option_code,
+    to_scalar,
+)
 
 # A string stands for the column of that name.
 type IntoExpr = Expr | str | Value
@@ -73,6 +84,25 @@ class Expr(RowOperations):
     def all(self) -> "Expr":
         return self._aggregate("all")
 
+    def n_unique(self) -> "Expr":
+        """The number of distinct values, of which null is one."""
+        return self._aggregate("n_unique")
+
+    def var(self, ddof: int = 1) -> "Expr":
+        return Expr(self._expr.var(checked_int(ddof, "ddof", bits=32)))
+
+    def std(self, ddof: int = 1) -> "Expr":
+        return Expr(self._expr.std(checked_int(ddof, "ddof", bits=32)))
+
+    def median(self) -> "Expr":
+        return self._aggregate("median")
+
+    def quantile(self, quantile: float, interpolation: Interpolation = "nearest") -> "Expr":
+        if not isinstance(quantile, numbers.Real):
+            raise TypeMismatchError(f"quantile must be a number, not {quantile!r}")
+        code = option_code(interpolation, INTERPOLATIONS, "interpolation")
+        return Expr(self._expr.quantile(float(quantile), code))
+
 
 type _Branches = tuple[tuple[Expr, Expr], ...]
 
@@ -125,6 +155,11 @@ def len() -> Expr:
     return Expr(_native.Expr.len())
 
 
+def corr(a: IntoExpr, b: IntoExpr) -> Expr:
+    """Pearson's correlation, over the rows in which both are valid."""
+    return Expr(to_expr(a)._expr.corr(to_expr(b)._expr))
+
+
 def when(*predicates: IntoExpr | Iterable[IntoExpr], **constraints: Value) -> When:
     """Starts a choice: `when(a).then(x).when(b).then(y).otherwise(z)`."""
     return When((), conjunction(predicates, constraints))
@@ -151,6 +186,13 @@ def to_exprs(values: Iterable[IntoExpr | Iterable[IntoExpr]]) -> list[Expr]:
         else:
             exprs.append(to_expr(value))
     return exprs
+
+
+def named_exprs(
+    exprs: Iterable[IntoExpr | Iterable[IntoExpr]], named: dict[str, IntoExpr]
+) -> list[_native.Expr]:
+    aliased = [to_expr(value).alias(name) for name, value in named.items()]
+    return [expr._expr for expr in to_exprs(exprs) + aliased]
 
 
 def conjunction(

@@ -161,6 +161,10 @@ class RowOperations(ABC):
         members = [to_scalar(member) for member in other]
         return self._apply(lambda value: value.is_in(members), self)
 
+    def cum_sum(self) -> Self:
+        """Each row plus all before it. Nulls stay null, and add nothing."""
+        return self._apply(lambda value: value.cum_sum(), self)
+
     def cast(self, dtype: DataType, *, strict: bool = True) -> Self:
         """Converts to an Arrow type or its name. What does not fit raises, or else is null."""
         code = type_code(dtype)

@@ -13,6 +13,11 @@ type Value = bool | int | float | datetime.date | None
 type Closed = Literal["both", "left", "right", "none"]
 type RoundMode = Literal["half_to_even", "half_away_from_zero"]
 
+type Interpolation = Literal["nearest", "lower", "higher", "midpoint", "linear"]
+type Keep = Literal["any", "first", "last", "none"]
+type JoinKind = Literal["inner", "left", "right", "full", "semi", "anti", "cross"]
+type JoinOrder = Literal["none", "left", "right", "left_right", "right_left"]
+
 
 class ArrowType(Protocol):
     def __arrow_c_schema__(self) -> object: ...
@@ -22,9 +27,29 @@ type DataType = str | ArrowType
 
 # Each in the order of its C enumeration.
 TYPE_NAMES = tuple(itertools.takewhile(bool, map(_native.type_name, itertools.count())))
-AGGREGATES = ("sum", "min", "max", "mean", "count", "len", "first", "last", "any", "all")
+AGGREGATES = (
+    "sum",
+    "min",
+    "max",
+    "mean",
+    "count",
+    "len",
+    "first",
+    "last",
+    "any",
+    "all",
+    "n_unique",
+    "var",
+    "std",
+    "median",
+)
 CLOSED = ("both", "left", "right", "none")
 ROUND_MODES = ("half_to_even", "half_away_from_zero")
+INTERPOLATIONS = ("nearest", "lower", "higher", "midpoint", "linear")
+KEEPS = ("any", "first", "last", "none")
+JOIN_KINDS = ("inner", "left", "right", "full", "semi", "anti", "cross")
+# A side's order always keeps that of each row's partners too, so the last two repeat two codes.
+JOIN_ORDERS = {"none": 0, "left": 1, "right": 2, "left_right": 1, "right_left": 2}
 
 _TYPE_ALIASES = {
     "boolean": "bool",

@@ -155,8 +155,9 @@ void main() {
   }
   publish(span, BATCH_SPANS, RUNNING_TOTAL, before_span + span_count);
 
+  bool is_counted = IS_FILTERED != 0 && arg_position != 0;
   position =
-      before_span + (arg_position == 0 ? 0ul : load_u64(arg_previous_answer, ANSWER_ROWS / 2));
+      before_span + (is_counted ? load_u64(arg_previous_answer, ANSWER_ROWS / 2) : arg_position);
   if (span == BATCH_SPANS - 1 && thread() == 0) {
     store_u64(arg_answer, ANSWER_ROWS / 2, position + span_count);
   }

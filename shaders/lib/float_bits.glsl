@@ -33,6 +33,7 @@ const uint64_t F64_NAN = 0x7FF8000000000000ul;
     return Float(fn_is_nan(x) ? ~SIGN : magnitude(x) == 0 ? Bits(0) : x.bits);                     \
   }                                                                                                \
   Bits fn_order_key(Float x) { return is_negative(x) ? ~x.bits : x.bits | SIGN; }                  \
+  Float fn_from_order_key(Bits key) { return Float(SignedBits(key) < 0 ? key ^ SIGN : ~key); }     \
   /* Rises from 0 at -infinity to twice INFINITY at infinity. Zeros agree, and NaNs lie above. */  \
   Bits ordinal(Float x) { return is_negative(x) ? INFINITY + SIGN - x.bits : INFINITY + x.bits; }  \
   bool is_number(Float x) { return ordinal(x) <= 2u * INFINITY; }                                  \

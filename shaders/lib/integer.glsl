@@ -41,6 +41,14 @@ int fn_compare_mixed(uint64_t a, int64_t b) {
   return b < 0 || a > uint64_t(b) ? 1 : a == uint64_t(b) ? 0 : -1;
 }
 
+int64_t fn_shift_right(int64_t a, int64_t bits) {
+  return a >> int(bits);
+}
+
+uint64_t fn_shift_right(uint64_t a, uint64_t bits) {
+  return a >> int(bits);
+}
+
 // Wrapping at the width of an 8- or 16-bit type.
 int wrap_signed(int value, int bits) {
   return bitfieldExtract(value, 0, bits);

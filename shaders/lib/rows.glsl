@@ -7,7 +7,9 @@
 #ifndef LIB_ROWS
 #define LIB_ROWS
 
+#include "lib/fixed_point.glsl"
 #include "lib/float.glsl"
+#include "lib/hash.glsl"
 #include "lib/integer.glsl"
 #include "lib/status.glsl"
 #include "lib/subgroup.glsl"
@@ -32,6 +34,13 @@
 #define BATCH_FIRST uint(arg_bounds)
 #define BATCH_END uint(arg_bounds >> 32)
 #define BATCH_TILES ((BATCH_END + TILE_ROWS - 1) / TILE_ROWS)
+
+// The number of a record in a table.
+#if WIDE_SLOTS
+#define Slot uint64_t
+#else
+#define Slot uint
+#endif
 
 uint first_pack;  // This thread's, counted from the origin.
 uint live;        // The rows that are in the batch and have passed every filter so far.

@@ -14,6 +14,13 @@ void report_failure(uint check, uint row) {
   }
 }
 
+// See gpu/flag.h.
+void raise_flag(Array flag) {
+  if (WORD_AT(flag, 0) == 0) {
+    WORD_AT(flag, 0) = 1;
+  }
+}
+
 // Some drivers silently end every loop once an invocation has made 65,535 iterations in all. A last
 // loop whose length the compiler cannot know shows whether that happened.
 void report_if_loops_were_cut() {

@@ -1,25 +1,26 @@
-// Step 1 of a pass: how many keys of each tile have each digit.
+// Step 1 of a pass: a group takes a block of tiles, and notes for each tile how many keys of the
+// block's earlier ones have each digit. For each digit it then reports the block's keys with that
+// digit, and with smaller ones.
 #include "sort/digits.glsl"
 
-#define KEYS_A_LOAD min(16 / KEY_BYTES, ITEMS)
+#define KEYS_A_LOAD min(16 / KEY_BYTES, ITEMS & -ITEMS)
 #define LOADS (ITEMS / KEYS_A_LOAD)
 
 shared uint counts[DIGITS];
 
-void main() {
-  if (tile_start() >= arg_rows) {
-    return;
-  }
-  shift = uint(arg_shift);
-  uint size = tile_size();
+void count_tile(uint64_t tile) {
+  uint size = tile_size(tile);
   uvec4 loaded[LOADS];
   UNROLLED for (uint l = 0; l < LOADS; ++l) {
     uint index = l * WORKGROUP + thread();
     if (index * KEYS_A_LOAD < size) {
-      loaded[l] = load(arg_keys, tile_start() / KEYS_A_LOAD + index, KEYS_A_LOAD * KEY_BYTES);
+      loaded[l] = load(arg_keys, tile * (TILE_KEYS / KEYS_A_LOAD) + index, KEYS_A_LOAD * KEY_BYTES);
     }
   }
-  counts[thread()] = 0;
+  barrier();
+  if (has_digit()) {
+    store(arg_counts, tile * DIGITS + thread(), 4, uvec4(counts[thread()]));
+  }
   barrier();
   UNROLLED for (uint l = 0; l < LOADS; ++l) {
     UNROLLED for (uint i = 0; i < KEYS_A_LOAD; ++i) {
@@ -28,6 +29,26 @@ void main() {
       }
     }
   }
+}
+
+void main() {
+  uint64_t first = uint64_t(group_index()) << uint(arg_block_shift);
+  uint64_t end = min(first + (1u << uint(arg_block_shift)), (arg_rows + TILE_KEYS - 1) / TILE_KEYS);
+  if (first >= end) {
+    return;
+  }
+  shift = uint(arg_shift);
+  if (has_digit()) {
+    counts[thread()] = 0;
+  }
+  ROLLED for (uint64_t tile = first; tile < end; ++tile) {
+    count_tile(tile);
+  }
   barrier();
-  store(arg_counts, uint64_t(group_index()) * DIGITS + thread(), 4, uvec4(counts[thread()]));
+  uint total = has_digit() ? counts[thread() % DIGITS] : 0;
+  uint block_keys;
+  uint smaller = workgroup_exclusive_sum(total, block_keys);
+  if (has_digit()) {
+    store(arg_blocks, uint64_t(group_index()) * DIGITS + thread(), 8, uvec4(total, smaller, 0, 0));
+  }
 }

@@ -1,4 +1,4 @@
-// One pass of a least-significant-digit radix sort orders the rows by one byte of their keys.
+// One pass of a least-significant-digit radix sort orders the rows by up to 8 bits of their keys.
 // Keys move as they are stored, so a sorted float keeps the sign of its zero and its NaN payload.
 #ifndef SORT_DIGITS
 #define SORT_DIGITS
@@ -6,9 +6,15 @@
 #include "lib/float_bits.glsl"
 #include "lib/workgroup.glsl"
 
-// Each thread also stands for one digit.
-#define DIGITS WORKGROUP
+#define DIGITS 256
 #define TILE_KEYS (WORKGROUP * ITEMS)
+#define EACH_ITEM UNROLLED for (uint i = 0; i < ITEMS; ++i)
+#define ELEMENT_BYTES max(KEY_BYTES, PAYLOAD_BYTES)
+
+// The first threads also stand for one digit each.
+bool has_digit() {
+  return WORKGROUP == DIGITS || thread() < DIGITS;
+}
 
 #if KEY_BYTES == 8
 #define Rank uint64_t
@@ -37,16 +43,12 @@ Rank rank_at(uint64_t row) {
 uint shift;  // Of this pass's digit.
 
 uint digit_of(uvec2 stored) {
-  return uint(rank_of(stored) >> shift) % DIGITS;
-}
-
-uint64_t tile_start() {
-  return uint64_t(group_index()) * TILE_KEYS;
+  return uint(rank_of(stored) >> shift) & uint(arg_digit_mask);
 }
 
 // For a tile that starts within the keys.
-uint tile_size() {
-  return uint(min(arg_rows - tile_start(), uint64_t(TILE_KEYS)));
+uint tile_size(uint64_t tile) {
+  return uint(min(arg_rows - tile * TILE_KEYS, uint64_t(TILE_KEYS)));
 }
 
 #endif

@@ -1,4 +1,4 @@
-// Step 3 of a pass: one group a digit replaces each block's report by the output row of the block's
+// Step 2 of a pass: one group a digit replaces each block's report by the output row of the block's
 // first key with that digit.
 #include "lib/workgroup.glsl"
 

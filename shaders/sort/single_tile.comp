@@ -3,7 +3,7 @@
 
 void move_to_ranks(inout uvec2 column[ITEMS], uint bytes) {
   items = column;
-  stage_items(bytes);
+  stage_items(bytes, 0);
   EACH_ITEM column[i] = staged(place_of(i), bytes).xy;
 }
 
@@ -16,7 +16,7 @@ void store_items(Array target, uvec2 column[ITEMS], uint bytes) {
 }
 
 void main() {
-  size = tile_size();
+  size = tile_size(0);
 #if PAYLOAD_BYTES != 0
   load_items(arg_payload, PAYLOAD_BYTES);
   uvec2 payload[ITEMS] = items;

@@ -1,137 +1,143 @@
-// Finishes the sort of each window where it lies, however many bits are left. The keys fall into as
-// many bins as the tile has places, so most are nearly alone. A key's place is its bin's start,
-// plus the keys of that bin that come before it.
-#include "sort/staging.glsl"
+// Finishes the sort of rows that are in the order of their prefixes, however many bits are left. A
+// group works through its stretch in windows of as many whole prefixes as fit. A window's keys are
+// counted into bins of one or two, which puts each near its place, and a network does the rest.
+#include "sort/network.glsl"
 
-#define PLACE_BITS findMSB(TILE_KEYS)
-// A key is compared with all those of its bin.
-#define MOST_IN_BIN 1024
-#define PAIRS_EACH (ITEMS / 2)
-#define EACH_PRESENT EACH_ITEM if (i * WORKGROUP + thread() < size)
-
-// Two bins to a word: first their counts, then their ends.
-shared uint bins[TILE_KEYS / 2];
+// A tag is the key's rank within the window. Equal keys that can be told apart have their places
+// below that, which keeps the sort stable and says where the rest of each row lies.
+#define PLACE_BITS (HAS_PLACES != 0 ? findMSB(TILE_KEYS) : 0)
+#define BINS_EACH (ITEMS / 2)
+#define BINS (WORKGROUP * BINS_EACH)
+// Past these the passes are faster.
+#define MOST_IN_BIN 256
+#define MOST_WINDOWS 256
 
 uint64_t start;
+uint present;  // A bit for each item that is in the window.
+uint size;
 Rank lowest;
-uint bin_shift;
 
-uint bin_of(uvec2 key) {
-  return uint((rank_of(key) - lowest) >> bin_shift);
+#define EACH_PRESENT EACH_ITEM if ((present & (1u << i)) != 0)
+
+int bit_width(Rank rank) {
+  uvec2 halves = unpackUint2x32(uint64_t(rank));
+  return halves.y != 0 ? 33 + findMSB(halves.y) : 1 + findMSB(halves.x);
 }
 
-uint half_for(uint bin, uint word) {
-  return (word >> (bin % 2 * 16)) & 0xFFFFu;
-}
-
-uint end_of(uint bin) {
-  return half_for(bin, bins[bin / 2]);
-}
-
-uint start_of(uint bin) {
-  return bin == 0 ? 0 : end_of(bin - 1);
-}
-
-// What orders a key within its bin. The place breaks ties, which keeps the sort stable.
-Rank tag_of(uint item) {
-  return ((rank_of(items[item]) - lowest) & ((Rank(1) << bin_shift) - 1)) << PLACE_BITS |
-         (item * WORKGROUP + thread());
-}
-
-void load_window(Array column, uint bytes) {
-  uint64_t first = start + thread();
-  EACH_PRESENT items[i] = load(column, first + i * WORKGROUP, bytes).xy;
-}
-
-void store_window(Array column, uint bytes) {
-  barrier();
-  EACH_PRESENT stage(ranks[i], items[i], bytes);
-  barrier();
-  uint64_t first = start + thread();
-  EACH_PRESENT store(column, first + i * WORKGROUP, bytes, staged(i * WORKGROUP + thread(), bytes));
-}
-
-void choose_bins() {
+// Sets `lowest`, and returns the highest rank above it that the window takes. False if one prefix
+// alone has more rows than fit.
+bool choose_window(uint64_t end, out Rank span) {
   Rank below_prefix = (Rank(1) << uint(arg_shift)) - 1;
+  bool is_last = start + TILE_KEYS >= end;
   lowest = rank_at(start) & ~below_prefix;
-  uvec2 span = unpackUint2x32(uint64_t((rank_at(start + size - 1) | below_prefix) - lowest));
-  bin_shift = max((span.y != 0 ? 33 + findMSB(span.y) : 1 + findMSB(span.x)) - PLACE_BITS, 0);
+  Rank beyond = (rank_at(is_last ? end - 1 : start + TILE_KEYS) & ~below_prefix) - lowest;
+  span = Rank(
+      min(uint64_t(is_last ? beyond | below_prefix : beyond - 1), uint64_t(~Tag(0) >> PLACE_BITS)));
+  return is_last || beyond != 0;
 }
 
-// Leaves each item's position within its bin in `ranks`. Returns whether all bins are small enough.
-bool fill_bins() {
-  UNROLLED for (uint i = 0; i < PAIRS_EACH; ++i) {
-    bins[i * WORKGROUP + thread()] = 0;
+// Sets `size`, and leaves the tags in the order of their bins. Returns the most in one bin.
+uint stage_by_bins(uvec2 keys[ITEMS], uint loaded, Rank span) {
+  uint dropped = max(bit_width(span) - 16, 0);
+  uint scale = (BINS << 16) / (uint(span >> dropped) + 1);
+  UNROLLED for (uint i = 0; i < BINS_EACH; ++i) {
+    stage(i * WORKGROUP + thread(), uvec2(0), 4);
   }
   barrier();
-  bool overflows = false;
-  EACH_PRESENT {
-    uint bin = bin_of(items[i]);
-    ranks[i] = half_for(bin, atomicAdd(bins[bin / 2], 1u << (bin % 2 * 16)));
-    overflows = overflows || ranks[i] >= MOST_IN_BIN;
-  }
-  barrier();
-  uint ends[PAIRS_EACH];
-  uint sum = 0;
-  UNROLLED for (uint i = 0; i < PAIRS_EACH; ++i) {
-    // The multiplication adds the low half to the high one.
-    ends[i] = (bins[thread() * PAIRS_EACH + i] + sum) * 0x10001u;
-    sum = ends[i] >> 16;
-  }
-  uint total;
-  uint before = workgroup_exclusive_sum(sum + (overflows ? 0x10000u : 0), total);
-  UNROLLED for (uint i = 0; i < PAIRS_EACH; ++i) {
-    bins[thread() * PAIRS_EACH + i] = ends[i] + before * 0x10001u;
-  }
-  barrier();
-  return total == size;
-}
-
-Rank staged_tag(uint place) {
-  return Rank(packUint2x32(staged(place, KEY_BYTES).xy));
-}
-
-void rank_within_bins() {
-  EACH_PRESENT {
-    uint bin = bin_of(items[i]);
-    uint first = start_of(bin);
-    uint end = end_of(bin);
-    stage(first + ranks[i], unpackUint2x32(uint64_t(tag_of(i))), KEY_BYTES);
-    ranks[i] = first | (end << 16);
-  }
-  barrier();
-  EACH_PRESENT {
-    uint first = ranks[i] & 0xFFFFu;
-    uint end = ranks[i] >> 16;
-    Rank tag = tag_of(i);
-    ranks[i] = first;
-    ROLLED for (uint place = first; place < end; ++place) {
-      ranks[i] += uint(staged_tag(place) < tag);
+  uint places[ITEMS];  // Each item's bin, and its position there.
+  uint fullest = 0;
+  present = 0;
+  EACH_ITEM {
+    Rank offset = rank_of(keys[i]) - lowest;
+    tags[i] = Tag(offset) << PLACE_BITS | (HAS_PLACES != 0 ? i * WORKGROUP + thread() : 0);
+    if (i * WORKGROUP + thread() < loaded && offset <= span) {
+      uint bin = padded(uint(offset >> dropped) * scale >> 16);
+      uint position = atomicAdd(scratch[bin], 1);
+      fullest = max(fullest, position + 1);
+      places[i] = bin << 16 | position;
+      present |= 1u << i;
     }
   }
+  fullest = ~workgroup_min(~fullest);
+
+  uint counts[BINS_EACH];
+  uint sum = 0;
+  UNROLLED for (uint i = 0; i < BINS_EACH; ++i) {
+    counts[i] = staged(thread() * BINS_EACH + i, 4).x;
+    sum += counts[i];
+  }
+  uint before = workgroup_exclusive_sum(sum, size);
+  UNROLLED for (uint i = 0; i < BINS_EACH; ++i) {
+    stage(thread() * BINS_EACH + i, uvec2(before), 4);
+    before += counts[i];
+  }
+  barrier();
+  EACH_PRESENT places[i] = scratch[places[i] >> 16] + (places[i] & 0xFFFFu);
+  barrier();
+  EACH_PRESENT stage_tag(places[i], tags[i]);
+  return fullest;
+}
+
+// The window's rows are its first `size` places, so the same items are present before and after.
+void permute(Array column, uint bytes, uint sources[ITEMS]) {
+  uvec2 items[ITEMS];
+  EACH_PRESENT items[i] = load(column, start + thread() + i * WORKGROUP, bytes).xy;
+  barrier();
+  EACH_PRESENT stage(i * WORKGROUP + thread(), items[i], bytes);
+  barrier();
+  EACH_PRESENT store(column, start + thread() + i * WORKGROUP, bytes,
+                     uvec4(staged(sources[i], bytes), 0, 0));
+}
+
+bool sort_window(uint64_t end) {
+  uint loaded = uint(min(end - start, uint64_t(TILE_KEYS)));
+  uvec2 keys[ITEMS];
+  EACH_ITEM {
+    if (i * WORKGROUP + thread() < loaded) {
+      keys[i] = load(arg_keys, start + thread() + i * WORKGROUP, KEY_BYTES).xy;
+    }
+  }
+  Rank span;
+  if (!choose_window(end, span)) {
+    return false;
+  }
+  barrier();
+  uint fullest = stage_by_bins(keys, loaded, span);
+  if (fullest > MOST_IN_BIN) {
+    return false;
+  }
+  sort_tags(size, fullest);
+
+  uint sources[ITEMS];
+  EACH_PRESENT {
+    Tag tag = staged_tag(i * WORKGROUP + thread());
+    sources[i] = uint(tag) % TILE_KEYS;
+#if !FLOAT_KEYS
+    Rank key = ((Rank(tag >> PLACE_BITS) + lowest) ^ Rank(arg_flip)) + Rank(arg_lowest);
+    store(arg_keys, start + thread() + i * WORKGROUP, KEY_BYTES,
+          uvec4(unpackUint2x32(uint64_t(key)), 0, 0));
+#endif
+  }
+#if FLOAT_KEYS
+  permute(arg_keys, KEY_BYTES, sources);
+#endif
+#if PAYLOAD_BYTES != 0
+  permute(arg_payload, PAYLOAD_BYTES, sources);
+#endif
+  return true;
 }
 
 void main() {
-  if (group_index() >= arg_windows) {
+  if (group_index() >= arg_stretches) {
     return;
   }
   start = load_u64(arg_starts, group_index());
-  size = uint(load_u64(arg_starts, group_index() + 1) - start);
-  bool fits = size <= TILE_KEYS;
-  if (fits && size > 1) {
-    load_window(arg_keys, KEY_BYTES);
-    choose_bins();
-    fits = fill_bins();
-    if (fits) {
-      rank_within_bins();
-      store_window(arg_keys, KEY_BYTES);
-#if PAYLOAD_BYTES != 0
-      load_window(arg_payload, PAYLOAD_BYTES);
-      store_window(arg_payload, PAYLOAD_BYTES);
-#endif
+  uint64_t end = load_u64(arg_starts, group_index() + 1);
+  ROLLED for (uint windows = 0; start < end; ++windows) {
+    if (windows == MOST_WINDOWS || !sort_window(end)) {
+      At32(arg_gave_up).value = 1;
+      break;
     }
-  }
-  if (!fits) {
-    At32(arg_gave_up).value = 1;
+    start += size;
   }
 }

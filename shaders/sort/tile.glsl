@@ -2,7 +2,19 @@
 #ifndef SORT_TILE
 #define SORT_TILE
 
-#include "sort/staging.glsl"
+#include "sort/digits.glsl"
+
+// There is room for STAGED_WORDS words of the tile, which is at least half of it.
+#define rounds(bytes) (TILE_KEYS * ((bytes) == 8 ? 2 : 1) > STAGED_WORDS ? 2 : 1)
+#define places(bytes) (TILE_KEYS / rounds(bytes))
+
+// First a counter for each team and digit, then the tile itself.
+shared uint scratch[max(TEAMS * DIGITS, STAGED_WORDS)];
+
+uint64_t tile = 0;
+uint size;
+uvec2 items[ITEMS];
+uint ranks[ITEMS];  // Where each item goes.
 
 // A team's keys are consecutive, and it takes them 32 at a time.
 uint place_of(uint item) {
@@ -12,10 +24,10 @@ uint place_of(uint item) {
 void load_items(Array column, uint bytes) {
   if (size == TILE_KEYS) {
     // One address and constant offsets take fewer registers than an address for each.
-    uint64_t first = tile_start() + place_of(0);
+    uint64_t first = tile * TILE_KEYS + place_of(0);
     EACH_ITEM items[i] = load(column, first + i * TEAM, bytes).xy;
   } else {
-    EACH_ITEM items[i] = load(column, tile_start() + min(place_of(i), size - 1), bytes).xy;
+    EACH_ITEM items[i] = load(column, tile * TILE_KEYS + min(place_of(i), size - 1), bytes).xy;
   }
 }
 
@@ -25,8 +37,8 @@ uint counter_of(uint item) {
 }
 
 void rank_within_teams() {
-  UNROLLED for (uint team = 0; team < TEAMS; ++team) {
-    scratch[team * DIGITS + thread()] = 0;
+  UNROLLED for (uint i = 0; i < DIGITS / TEAM; ++i) {
+    scratch[i * WORKGROUP + thread()] = 0;
   }
   barrier();
   EACH_ITEM {
@@ -47,28 +59,44 @@ void rank_within_teams() {
 // Sets `ranks` to the items' places in the sorted tile. Returns where this thread's digit starts.
 uint rank_items() {
   rank_within_teams();
-  uint counts[TEAMS];
   uint total = 0;
-  UNROLLED for (uint team = 0; team < TEAMS; ++team) {
-    counts[team] = scratch[team * DIGITS + thread()];
-    total += counts[team];
+  if (has_digit()) {
+    UNROLLED for (uint team = 0; team < TEAMS; ++team) {
+      total += scratch[team * DIGITS + thread()];
+    }
   }
   uint tile_total;
   uint digit_start = workgroup_exclusive_sum(total, tile_total);
-  uint place = digit_start;
-  UNROLLED for (uint team = 0; team < TEAMS; ++team) {
-    scratch[team * DIGITS + thread()] = place;
-    place += counts[team];
+  if (has_digit()) {
+    uint place = digit_start;
+    UNROLLED for (uint team = 0; team < TEAMS; ++team) {
+      uint count = scratch[team * DIGITS + thread()];
+      scratch[team * DIGITS + thread()] = place;
+      place += count;
+    }
   }
   barrier();
   EACH_ITEM ranks[i] = (ranks[i] & 0xFFFFu) + scratch[ranks[i] >> 16];
   return digit_start;
 }
 
-void stage_items(uint bytes) {
+// Puts the items of this round in their places, counted from the round's first.
+void stage_items(uint bytes, uint round) {
   barrier();
-  EACH_ITEM stage(ranks[i], items[i], bytes);
+  EACH_ITEM {
+    uint place = ranks[i] - round * places(bytes);
+    if (rounds(bytes) == 1 || place < places(bytes)) {
+      scratch[place] = items[i].x;
+      if (bytes == 8) {
+        scratch[places(8) + place] = items[i].y;
+      }
+    }
+  }
   barrier();
+}
+
+uvec4 staged(uint place, uint bytes) {
+  return uvec4(scratch[place], bytes == 8 ? scratch[places(8) + place] : 0, 0, 0);
 }
 
 #endif

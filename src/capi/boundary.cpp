@@ -4,12 +4,18 @@
 #include <array>
 #include <utility>
 
+#include "plan/formulas.h"
+#include "plan/join_plan.h"
+
 namespace vc::capi {
 namespace {
 
 static_assert(static_cast<int>(ErrorKind::Internal) + 1 == VC_ERROR_INTERNAL);
 static_assert(static_cast<int>(Type::Date) == VC_DATE32);
-static_assert(static_cast<int>(Aggregate::All) == VC_ALL);
+static_assert(static_cast<int>(Aggregate::NUnique) == VC_N_UNIQUE);
+static_assert(static_cast<int>(Interpolation::Linear) == VC_LINEAR);
+static_assert(static_cast<int>(Keep::None) == VC_KEEP_NONE);
+static_assert(static_cast<int>(JoinKind::Cross) == VC_JOIN_CROSS);
 
 // Of fixed size, so that running out of memory can be reported too.
 thread_local std::array<char, 4096> last_error{};
@@ -95,13 +101,17 @@ Function logic_from(VcLogic op) {
   return function_from(op, Function::And, Function::Xor, "VcLogic");
 }
 
-Aggregate aggregate_from(VcAggregate aggregate) {
-  return static_cast<Aggregate>(choice(aggregate, VC_ALL + 1, "VcAggregate"));
-}
-
 KeyOrder order_from(VcOrder order) {
   choice(order, (VC_DESCENDING | VC_NULLS_FIRST) + 1, "VcOrder");
   return {.descending = (order & VC_DESCENDING) != 0, .nulls_last = (order & VC_NULLS_FIRST) == 0};
+}
+
+std::vector<KeyOrder> orders_from(const VcOrder* orders, std::size_t count) {
+  std::vector<KeyOrder> result(count);
+  for (std::size_t i = 0; orders != nullptr && i < count; ++i) {
+    result[i] = order_from(orders[i]);
+  }
+  return result;
 }
 
 char* to_c(const std::string& string) {
@@ -128,6 +138,61 @@ std::vector<ExprPtr> exprs_from(const VcExpr* const* exprs,
     result.push_back(live(expr, argument).expr);
   }
   return result;
+}
+
+std::vector<ExprPtr> columns_from(const char* const* names,
+                                  std::size_t count,
+                                  std::string_view argument) {
+  std::vector<ExprPtr> result;
+  for (const char* name : items(names, count, argument)) {
+    result.push_back(column_expr(text(name, argument)));
+  }
+  return result;
+}
+
+ExprPtr aggregate_from(VcAggregate aggregate, const ExprPtr& input) {
+  if (choice(aggregate, VC_CORR + 1, "VcAggregate") <= VC_N_UNIQUE) {
+    return aggregate_expr(static_cast<Aggregate>(aggregate), input);
+  }
+  if (aggregate > VC_MEDIAN) {
+    fail(ErrorKind::InvalidArgument,
+         "a quantile or a correlation needs more arguments: use vc_expr_quantile, vc_expr_corr or "
+         "a VcAggregation");
+  }
+  required(input.get(), "input");
+  if (aggregate == VC_MEDIAN) {
+    return median_expr(input);
+  }
+  return aggregate == VC_VAR ? variance_expr(input, 1) : standard_deviation_expr(input, 1);
+}
+
+ExprPtr quantile_from(const ExprPtr& input, double quantile, VcInterpolation interpolation) {
+  return quantile_expr(
+      input, quantile,
+      static_cast<Interpolation>(choice(interpolation, VC_LINEAR + 1, "VcInterpolation")));
+}
+
+PlanPtr join_from(const PlanPtr& left,
+                  const PlanPtr& right,
+                  std::array<std::vector<ExprPtr>, 2> keys,
+                  const VcJoinOptions* options) {
+  const VcJoinOptions given = options != nullptr ? sized(options, "options") : VcJoinOptions{};
+  Join join{.kind = static_cast<JoinKind>(choice(given.kind, VC_JOIN_CROSS + 1, "VcJoinKind")),
+            .keys = std::move(keys),
+            .condition = given.condition != nullptr
+                             ? live(given.condition, "options->condition").expr
+                             : nullptr,
+            .nulls_equal = given.nulls_equal,
+            .order = {}};
+  if (choice(given.order, VC_RIGHT_ORDER + 1, "VcJoinOrder") != VC_ANY_ORDER) {
+    join.order = given.order == VC_LEFT_ORDER ? Side::Left : Side::Right;
+  }
+  JoinNaming naming;
+  if (choice(given.coalesce, VC_KEEP_BOTH_KEYS + 1, "VcCoalesce") != VC_COALESCE_UNLESS_FULL) {
+    naming.coalesces = given.coalesce == VC_COALESCE;
+  }
+  naming.suffix = given.suffix != nullptr ? given.suffix : naming.suffix;
+  return join_plan(left, right, std::move(join), naming);
 }
 
 ExprPtr round_from(ExprPtr input, std::int32_t decimals, VcRounding mode) {

@@ -68,15 +68,25 @@ VcScalar to_c(const Scalar& scalar);
 Function arithmetic_from(VcArith op);
 Function comparison_from(VcComparison op);
 Function logic_from(VcLogic op);
-Aggregate aggregate_from(VcAggregate aggregate);
 KeyOrder order_from(VcOrder order);
+// Null stands for the defaults.
+std::vector<KeyOrder> orders_from(const VcOrder* orders, std::size_t count);
 char* to_c(const std::string& string);
 void describe_field(const Schema& schema, std::size_t index, const char** name, VcType* type);
 std::vector<ExprPtr> exprs_from(const VcExpr* const* exprs,
                                 std::size_t count,
                                 std::string_view argument);
+std::vector<ExprPtr> columns_from(const char* const* names,
+                                  std::size_t count,
+                                  std::string_view argument);
 
-// The expressions whose options have a C form.
+// The expressions and plans whose options have a C form.
+ExprPtr aggregate_from(VcAggregate aggregate, const ExprPtr& input);
+ExprPtr quantile_from(const ExprPtr& input, double quantile, VcInterpolation interpolation);
+PlanPtr join_from(const PlanPtr& left,
+                  const PlanPtr& right,
+                  std::array<std::vector<ExprPtr>, 2> keys,
+                  const VcJoinOptions* options);
 ExprPtr round_from(ExprPtr input, std::int32_t decimals, VcRounding mode);
 ExprPtr is_between_from(const ExprPtr& input, ExprPtr lower, ExprPtr upper, VcClosed closed);
 ExprPtr is_in_from(ExprPtr input, const VcScalar* members, std::size_t count);

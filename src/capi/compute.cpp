@@ -1,77 +1,9 @@
-#include <algorithm>
-
-#include "capi/boundary.h"
+#include "capi/eager_call.h"
 
 using namespace vc;
 using namespace vc::capi;
 
 namespace {
-
-// Marks an operand as meant to be a column, so that a null handle is not taken for a null scalar.
-constexpr VcType kNoScalar = -1;
-
-// Collects an eager call's columns into a table, for a plan of one step over it.
-class EagerCall {
- public:
-  explicit EagerCall(const VcContext* context) : engine_(engine_of(context)) {}
-
-  // Errors call a column by its own name if it has one, else by the argument's.
-  ExprPtr add(const VcColumn* handle, std::string_view argument) {
-    const VcColumn& column = checked(handle, argument);
-    Field field = column.field;
-    field.name = field.name.empty() ? argument : field.name;
-    while (std::ranges::find(schema_.fields, field.name, &Field::name) != schema_.fields.end()) {
-      field.name += '_';
-    }
-    if (columns_.empty()) {
-      result_name_ = column.field.name;
-    }
-    schema_.fields.push_back(field);
-    columns_.push_back(column.column);
-    return column_expr(field.name);
-  }
-
-  ExprPtr add(const VcOperand& operand, std::string_view argument) {
-    return operand.column != nullptr || operand.scalar.type == kNoScalar
-               ? add(operand.column, argument)
-               : literal_expr(scalar_from(operand.scalar));
-  }
-
-  [[nodiscard]] const VcColumn& checked(const VcColumn* handle, std::string_view argument) const {
-    return live(handle, argument, engine_);
-  }
-
-  PlanPtr scan() {
-    if (columns_.empty()) {
-      fail(ErrorKind::InvalidArgument,
-           "an eager operation needs a column, and all its operands are scalars");
-    }
-    return scan_plan(make_table(std::move(schema_), std::move(columns_)));
-  }
-
-  PlanPtr select(ExprPtr expr) { return select_plan(scan(), {std::move(expr)}); }
-
-  [[nodiscard]] VcColumn run(const PlanPtr& plan) const {
-    Table table = engine_->run(plan);
-    table.schema.fields[0].name = result_name_;
-    return {.engine = engine_, .column = table.columns[0], .field = table.schema.fields[0]};
-  }
-
- private:
-  EnginePtr engine_;
-  Schema schema_;
-  std::vector<Column> columns_;
-  std::string result_name_;
-};
-
-// `build` gives a plan of one column.
-template <typename Build>
-VcStatus run_plan(const VcContext* context, VcColumn** out, const Build& build) {
-  return produce(out, [&] {
-    EagerCall call(context);
-    return publish(call.run(build(call)));
-  });
-}
 
 // `build` gives an expression over the column.
 template <typename Build>
@@ -252,14 +184,34 @@ VcStatus vc_argsort(VcContext* context, const VcColumn* column, VcOrder order, V
   });
 }
 
+VcStatus vc_concat(VcContext* context,
+                   const VcColumn* const* columns,
+                   size_t count,
+                   VcColumn** out) {
+  return run_plan(context, out, [&](EagerCall& call) {
+    std::vector<PlanPtr> parts;
+    for (const VcColumn* handle : items(columns, count, "columns")) {
+      const VcColumn& part = call.checked(handle, "columns");
+      Field field = part.field;
+      field.name =
+          parts.empty() ? call.add(handle, "columns")->name : parts[0]->schema.fields[0].name;
+      parts.push_back(scan_plan(make_table({.fields = {field}}, {part.column})));
+    }
+    return concat_plan(std::move(parts));
+  });
+}
+
+VcStatus vc_cum_sum(VcContext* context, const VcColumn* column, VcColumn** out) {
+  return map_column(context, column, out,
+                    [](const ExprPtr& input) { return aggregate_expr(Aggregate::CumSum, input); });
+}
+
 VcStatus vc_reduce(VcContext* context,
                    const VcColumn* column,
                    VcAggregate aggregate,
                    VcScalar* out) {
   return produce(out, [&] {
     EagerCall call(context);
-    const VcColumn result = call.run(
-        call.select(aggregate_expr(aggregate_from(aggregate), call.add(column, "column"))));
-    return to_c(read_scalar(*result.engine->backend, result.column));
+    return call.run_to_scalar(call.select(aggregate_from(aggregate, call.add(column, "column"))));
   });
 }

@@ -1,4 +1,5 @@
 #include "capi/boundary.h"
+#include "plan/formulas.h"
 
 using namespace vc;
 using namespace vc::capi;
@@ -58,9 +59,32 @@ VcStatus vc_expr_is_in(const VcExpr* input, const VcScalar* members, size_t coun
 }
 
 VcStatus vc_expr_aggregate(VcAggregate aggregate, const VcExpr* input, VcExpr** out) {
-  return make(out, [&] {
-    return aggregate_expr(aggregate_from(aggregate), input != nullptr ? input_of(input) : nullptr);
-  });
+  return make(
+      out, [&] { return aggregate_from(aggregate, input != nullptr ? input_of(input) : nullptr); });
+}
+
+VcStatus vc_expr_var(const VcExpr* input, uint32_t ddof, VcExpr** out) {
+  return make(out, [&] { return variance_expr(input_of(input), ddof); });
+}
+
+VcStatus vc_expr_std(const VcExpr* input, uint32_t ddof, VcExpr** out) {
+  return make(out, [&] { return standard_deviation_expr(input_of(input), ddof); });
+}
+
+VcStatus vc_expr_corr(const VcExpr* left, const VcExpr* right, VcExpr** out) {
+  return make(out,
+              [&] { return correlation_expr(live(left, "left").expr, live(right, "right").expr); });
+}
+
+VcStatus vc_expr_quantile(const VcExpr* input,
+                          double quantile,
+                          VcInterpolation interpolation,
+                          VcExpr** out) {
+  return make(out, [&] { return quantile_from(input_of(input), quantile, interpolation); });
+}
+
+VcStatus vc_expr_cum_sum(const VcExpr* input, VcExpr** out) {
+  return make(out, [&] { return aggregate_expr(Aggregate::CumSum, input_of(input)); });
 }
 
 VcStatus vc_expr_alias(const VcExpr* input, const char* name, VcExpr** out) {

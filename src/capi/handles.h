@@ -42,6 +42,13 @@ struct VcTable {
   vc::Table table;
 };
 
+struct VcGroupByResult {
+  static constexpr std::string_view kKind = "group-by result";
+  vc::capi::EnginePtr engine;
+  vc::Table table;
+  std::size_t keys = 0;  // The first columns.
+};
+
 struct VcExpr {
   static constexpr std::string_view kKind = "expression";
   vc::ExprPtr expr;

@@ -68,11 +68,76 @@ VcStatus vc_plan_sort(const VcPlan* input,
                       VcPlan** out) {
   return extend(input, out, [&](const PlanPtr& plan) {
     std::vector<ExprPtr> exprs = exprs_from(keys, count, "keys");
-    std::vector<KeyOrder> key_orders(count);
-    for (std::size_t i = 0; orders != nullptr && i < count; ++i) {
-      key_orders[i] = order_from(orders[i]);
+    return sort_plan(plan, std::move(exprs), orders_from(orders, count));
+  });
+}
+
+VcStatus vc_plan_concat(const VcPlan* const* inputs, size_t count, VcPlan** out) {
+  return produce(out, [&] {
+    EnginePtr engine;
+    std::vector<PlanPtr> plans;
+    for (const VcPlan* input : items(inputs, count, "inputs")) {
+      engine = engine ? engine : live(input, "inputs").engine;
+      plans.push_back(live(input, "inputs", engine).plan);
     }
-    return sort_plan(plan, std::move(exprs), std::move(key_orders));
+    return publish(VcPlan{.engine = engine, .plan = concat_plan(std::move(plans))});
+  });
+}
+
+VcStatus vc_plan_group_by(const VcPlan* input,
+                          const VcExpr* const* keys,
+                          size_t key_count,
+                          const VcExpr* const* aggregates,
+                          size_t aggregate_count,
+                          bool maintain_order,
+                          VcPlan** out) {
+  return extend(input, out, [&](const PlanPtr& plan) {
+    return group_by_plan(plan, {.keys = exprs_from(keys, key_count, "keys"),
+                                .aggregates = exprs_from(aggregates, aggregate_count, "aggregates"),
+                                .maintains_order = maintain_order});
+  });
+}
+
+VcStatus vc_plan_group_head(const VcPlan* input,
+                            const VcExpr* const* keys,
+                            size_t key_count,
+                            uint64_t rows,
+                            bool maintain_order,
+                            VcPlan** out) {
+  return extend(input, out, [&](const PlanPtr& plan) {
+    return group_head_plan(plan, {.keys = exprs_from(keys, key_count, "keys"),
+                                  .rows = rows,
+                                  .maintains_order = maintain_order});
+  });
+}
+
+VcStatus vc_plan_unique(const VcPlan* input,
+                        const char* const* names,
+                        size_t count,
+                        VcKeep keep,
+                        bool maintain_order,
+                        VcPlan** out) {
+  return extend(input, out, [&](const PlanPtr& plan) {
+    return unique_plan(plan, {.keys = columns_from(names, count, "names"),
+                              .keep = static_cast<Keep>(choice(keep, VC_KEEP_NONE + 1, "VcKeep")),
+                              .maintains_order = maintain_order});
+  });
+}
+
+VcStatus vc_plan_join(const VcPlan* left,
+                      const VcPlan* right,
+                      const VcExpr* const* left_keys,
+                      const VcExpr* const* right_keys,
+                      size_t key_count,
+                      const VcJoinOptions* options,
+                      VcPlan** out) {
+  return produce(out, [&] {
+    const auto& [engine, plan] = live(left, "left");
+    return publish(VcPlan{.engine = engine,
+                          .plan = join_from(plan, live(right, "right", engine).plan,
+                                            {exprs_from(left_keys, key_count, "left_keys"),
+                                             exprs_from(right_keys, key_count, "right_keys")},
+                                            options)});
   });
 }
 

@@ -35,7 +35,7 @@ struct Knob {
   std::uint64_t max;
 };
 
-constexpr std::array<Knob, 11> kKnobs = {{
+constexpr std::array<Knob, 17> kKnobs = {{
     {"page_bytes", &Tuning::page_bytes, 1024, 1U << 30},
     {"shared_bytes", &Tuning::shared_bytes, 16 << 10, 32 << 10},
     {"push_bytes", &Tuning::push_bytes, 128, 256},
@@ -47,6 +47,12 @@ constexpr std::array<Knob, 11> kKnobs = {{
     {"prefix_rows", &Tuning::prefix_rows, 1024, kMaxRows},
     {"tile_bytes", &Tuning::tile_bytes, 512, 1U << 20},
     {"task_rows", &Tuning::task_rows, 64, 1U << 20},
+    {"select_rows", &Tuning::select_rows, 16, kMaxRows},
+    {"group_strategy", &Tuning::group_strategy, 0, 4},
+    {"join_strategy", &Tuning::join_strategy, 0, 2},
+    {"guess_groups", &Tuning::guess_groups, 0, 1U << 30},
+    {"zero_hash", &Tuning::zero_hash, 0, 1},
+    {"wide_rows", &Tuning::wide_rows, 0, 1},
 }};
 
 std::vector<std::string_view> split_list(std::string_view list) {

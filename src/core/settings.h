@@ -20,6 +20,9 @@ struct OptionalFeatures {
   [[nodiscard]] std::string to_string() const;
 };
 
+// How rows with equal keys find each other.
+enum class Strategy : std::uint8_t { Array = 1, Hash = 2, Sort = 4 };
+
 // Sizes and strategies that never change a result. Tests set hostile ones, so that small inputs
 // take the paths of huge inputs and of weak devices.
 struct Tuning {
@@ -34,6 +37,12 @@ struct Tuning {
   std::uint64_t prefix_rows = 1 << 22;  // From here on a sort takes a sample, to save passes.
   std::uint64_t tile_bytes = 16 << 10;  // On the CPU: the size of a tile's widest array.
   std::uint64_t task_rows = 1 << 16;    // And the rows that a thread takes at a time.
+  std::uint64_t select_rows = 1 << 14;  // From here on top-k and quantiles select, and do not sort.
+  std::uint64_t group_strategy = 0;     // A Strategy to use wherever it can be, or 0.
+  std::uint64_t join_strategy = 0;
+  std::uint64_t guess_groups = 0;  // Stands in for the estimate of the groups, unless it is 0.
+  std::uint64_t zero_hash = 0;     // 1 makes all keys collide.
+  std::uint64_t wide_rows = 0;     // 1 holds row numbers as for more than 2^32 rows.
 
   // Applies a comma-separated list of name=value.
   void apply(std::string_view assignments);

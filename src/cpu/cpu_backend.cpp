@@ -4,9 +4,12 @@
 #include <utility>
 
 #include "cpu/collect.h"
+#include "cpu/group.h"
+#include "cpu/index.h"
 #include "cpu/kernels/target.h"
 #include "cpu/reduce.h"
 #include "cpu/resident.h"
+#include "cpu/running_total.h"
 #include "cpu/sort.h"
 
 namespace vc::cpu {
@@ -30,6 +33,25 @@ class CpuSession final : public Session {
   std::unique_ptr<ReduceSink> open_reduce(const Pipeline& pipeline,
                                           std::span<const Accumulator> accumulators) override {
     return cpu::open_reduce(runtime_, pipeline, accumulators);
+  }
+
+  std::unique_ptr<GroupSink> open_group(const Pipeline& pipeline,
+                                        const GroupLayout& layout) override {
+    return cpu::open_group(runtime_, pipeline, layout);
+  }
+
+  [[nodiscard]] GroupAbilities group_abilities() const override {
+    return cpu::group_abilities(runtime_);
+  }
+
+  std::unique_ptr<IndexSink> open_index(const Pipeline& pipeline,
+                                        std::span<const ValueId> entry,
+                                        const IndexLayout& layout) override {
+    return cpu::open_index(runtime_, pipeline, entry, layout);
+  }
+
+  Column running_total(const Column& column, const Column& result) override {
+    return cpu::running_total(runtime_, column, result);
   }
 
   SortedColumns sort(const Column& keys,

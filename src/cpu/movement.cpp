@@ -101,9 +101,8 @@ void fetch(const Column& column,
     return;
   }
   const auto& storage = static_cast<const HostStorage&>(*column.storage);
-  const auto row = [numbers = row_numbers.data, step = row_numbers.stride == 0 ? 0U : 1U,
-                    last = column.rows - 1](std::size_t i) {
-    return std::min(load_element<std::uint64_t>(numbers, i * step), last);
+  const auto row = [numbers = Words(row_numbers), last = column.rows - 1](std::size_t i) {
+    return std::min(numbers[i], last);
   };
   if (const Chunk whole = storage.from(0); whole.rows == column.rows) {
     fetch_located(part, width, count, out, [=](std::size_t i) { return whole.from(row(i)); });

@@ -47,12 +47,6 @@ State end_row(const TileRunner& runner, const ValueSlots& input, unsigned width,
   return {};
 }
 
-std::vector<ValueId> inputs_of(std::span<const Accumulator> accumulators) {
-  std::vector<ValueId> inputs(accumulators.size());
-  std::ranges::transform(accumulators, inputs.begin(), &Accumulator::input);
-  return inputs;
-}
-
 class Reduce final : public ReduceSink {
  public:
   Reduce(Runtime& runtime, const Pipeline& pipeline, std::span<const Accumulator> accumulators)
@@ -78,11 +72,7 @@ class Reduce final : public ReduceSink {
         const Rows rows = all.piece(*task, task_rows);
         // Apart from the other threads' states, which would share its cache lines.
         std::array<State, 2 * kMaxPipelineOutputs> states;
-        for (Rows tile = runner.first_tile(rows); tile.size() != 0; tile = runner.next_tile(rows)) {
-          if (runner.run(tile) != 0) {
-            accumulate(runner, mask.data(), states);
-          }
-        }
+        runner.for_each_tile(rows, [&](std::size_t) { accumulate(runner, mask.data(), states); });
         std::copy_n(states.begin(), steps_.size(), &partial[*task * steps_.size()]);
       }
     });

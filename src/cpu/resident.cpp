@@ -86,6 +86,15 @@ NewColumn NewColumn::copy_of(Runtime& runtime, const Column& column) {
   return copy;
 }
 
+NewColumn NewColumn::zeros(Runtime& runtime, const Column& like) {
+  NewColumn made(runtime, like.type, like.statistics, like.rows);
+  const unsigned width = byte_width(like.type);
+  runtime.for_each_task({.end = like.rows}, [&](const Rows& rows) {
+    std::memset(made.values() + (rows.begin * width), 0, rows.size() * width);
+  });
+  return made;
+}
+
 Column NewColumn::column(std::uint64_t rows) const {
   const Chunk chunk{.values = values(), .validity = validity(), .rows = rows};
   return {.type = type_,

@@ -21,6 +21,8 @@ class NewColumn {
   NewColumn(Runtime& runtime, Type type, const Statistics& statistics, std::uint64_t capacity);
 
   static NewColumn copy_of(Runtime& runtime, const Column& column);
+  // For a column without nulls that is only described.
+  static NewColumn zeros(Runtime& runtime, const Column& like);
 
   [[nodiscard]] std::uint8_t* values() const { return values_.get(); }
   // Null if the statistics allow no nulls.

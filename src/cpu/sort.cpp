@@ -114,8 +114,8 @@ class SampleSort {
 
  private:
   std::vector<ValueId> lower_ranks() {
-    const SortKey key{.value = program_.load(0, inputs_[0]), .order = {.descending = descending_}};
-    return lower_sort_words(program_, {&key, 1});
+    return {
+        lower_rank(program_, lower_canonical(program_, program_.load(0, inputs_[0])), descending_)};
   }
 
   void choose_splitters() {

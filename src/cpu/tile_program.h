@@ -23,6 +23,8 @@ enum class Part : std::uint8_t { Values, Validity };
 enum class Action : std::uint8_t {
   Load,      // `part` of input `index`.
   Fetch,     // The same, at the u64 row numbers in the operand.
+  Lookup,    // The operand's value plus one in input `index`, an index with `layout`, or else 0.
+  Search,    // As Op::Search.
   RowIndex,  // The source's row numbers, plus `bits`.
   Compute,   // `kernel` of the operands.
   Check,     // Live rows that are set in the operand fail check `index`.
@@ -39,13 +41,12 @@ struct Instruction {
   Part part = Part::Values;
   std::uint32_t index = 0;
   std::uint64_t bits = 0;
+  const IndexLayout* layout = nullptr;
   std::vector<Slot> survivors{};  // Of a filter: the earlier arrays that are read after it.
   bool precedes_read = false;     // And whether a column is read before the next filter.
 
   [[nodiscard]] std::span<const Slot> operands() const { return {slots.data(), arity}; }
-  [[nodiscard]] bool reads_column() const {
-    return action == Action::Load || action == Action::Fetch;
-  }
+  [[nodiscard]] bool reads_column() const { return action <= Action::Search; }
 };
 
 struct SlotInfo {

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "core/host_column.h"
+#include "cpu/index.h"
 #include "cpu/movement.h"
 
 namespace vc::cpu {
@@ -63,7 +64,8 @@ TileRunner::TileRunner(Runtime& runtime,
                        std::span<const Column> inputs,
                        Failures& failures,
                        const Options& options)
-    : program_(program),
+    : tuning_(runtime.tuning),
+      program_(program),
       inputs_(inputs),
       failures_(failures),
       packing_filter_(options.packs ? last_filter(program) : nullptr),
@@ -115,6 +117,11 @@ void TileRunner::execute(const Instruction& instruction) {
     case Action::Fetch:
       return fetch(inputs_[instruction.index], instruction.part, arrays_[a], rows_,
                    target_of(instruction.result));
+    case Action::Lookup:
+      return look_up(inputs_[instruction.index], *instruction.layout, tuning_, arrays_[a], rows_,
+                     target_of(instruction.result));
+    case Action::Search:
+      return search(inputs_[instruction.index], arrays_[a], rows_, target_of(instruction.result));
     case Action::RowIndex: {
       std::uint8_t* out = target_of(instruction.result);
       for (std::size_t row = 0; row < rows_; ++row) {

@@ -48,6 +48,16 @@ class TileRunner {
   // Returns the rows left. If there are none, the arrays mean nothing.
   std::size_t run(const Rows& tile);
 
+  // Runs a task, and calls `visit(rows)` for each tile that has any left.
+  template <typename Visit>
+  void for_each_tile(const Rows& task, const Visit& visit) {
+    for (Rows tile = first_tile(task); tile.size() != 0; tile = next_tile(task)) {
+      if (run(tile) != 0) {
+        visit(rows_);
+      }
+    }
+  }
+
   [[nodiscard]] Blocks operator[](Slot slot) const { return arrays_[slot]; }
   // Which of those rows are live. The bits after them are clear.
   [[nodiscard]] Blocks live() const { return {live_, block_bytes(0)}; }
@@ -64,6 +74,7 @@ class TileRunner {
   std::uint8_t* target_of(Slot slot);
   [[nodiscard]] std::uint64_t source_row(std::size_t row) const;
 
+  const Tuning& tuning_;
   const TileProgram& program_;
   std::span<const Column> inputs_;
   Failures& failures_;

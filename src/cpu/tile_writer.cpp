@@ -45,6 +45,15 @@ ValueSlots TileWriter::write(const Value& value) {
       return {convert(value.operands[0], value.type), first.validity};
     case Op::InSet:
       return {write_membership(value), first.validity};
+    case Op::Lookup:
+      return write_lookup(value);
+    case Op::Search:
+      return {add({.action = Action::Search,
+                   .name = "search",
+                   .arity = 1,
+                   .slots = {first.values},
+                   .index = value.index},
+                  8)};
     case Op::Check: {
       const Slot failed = is_true(written_[value.operands[1]]);
       out_.instructions.push_back({.action = Action::Check,
@@ -120,6 +129,22 @@ ValueSlots TileWriter::write_kernel_call(const Value& value) {
   }
   return {add_kernel(name, kernel, byte_width(value.type), std::span(operands).first(value.arity)),
           validity};
+}
+
+ValueSlots TileWriter::write_lookup(const Value& value) {
+  const ValueSlots key = written_[value.operands[0]];
+  const Slot stored = add({.action = Action::Lookup,
+                           .name = "look_up",
+                           .arity = 1,
+                           .slots = {key.values},
+                           .index = value.index,
+                           .layout = &program_.layout(value)},
+                          8);
+  const auto apply = [&](Function function, unsigned width, std::uint64_t operand) {
+    return add_kernel(info(function).name, function_kernel(function, Type::UInt64), width,
+                      std::array{stored, constant(8, operand)});
+  };
+  return {apply(Function::Subtract, 8, 1), both(key.validity, apply(Function::NotEqual, 0, 0))};
 }
 
 Slot TileWriter::write_membership(const Value& value) {

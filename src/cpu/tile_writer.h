@@ -17,6 +17,7 @@ class TileWriter {
   ValueSlots write_read(const Value& value, Action action, const ValueSlots& row);
   ValueSlots write_call(const Value& value);
   ValueSlots write_kernel_call(const Value& value);
+  ValueSlots write_lookup(const Value& value);
   Slot write_membership(const Value& value);
 
   Slot add_slot(const SlotInfo& slot);

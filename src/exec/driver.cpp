@@ -15,14 +15,18 @@ Column Driver::make_resident(const Column& column) {
 }
 
 template <typename Result>
-Result Driver::feed(Sink<Result>& sink, const Program& program, const Source& source) {
-  const std::uint64_t batch_rows = tuning().batch_rows;
+void Driver::feed(Sink<Result>& sink, const Source& source) {
+  for (std::uint64_t begin = source.begin; begin < source.end;) {
+    const std::uint64_t end = std::min(source.end, round_up(begin + 1, tuning().batch_rows));
+    sink.consume({.inputs = source.inputs, .begin = begin, .end = end});
+    begin = end;
+  }
+}
+
+template <typename Result>
+Result Driver::run(Sink<Result>& sink, const Program& program, const Source& source) {
   try {
-    for (std::uint64_t begin = source.begin; begin < source.end;) {
-      const std::uint64_t end = std::min(source.end, round_up(begin + 1, batch_rows));
-      sink.consume({.inputs = source.inputs, .begin = begin, .end = end});
-      begin = end;
-    }
+    feed(sink, source);
     return sink.finish();
   } catch (const CheckFailure& failure) {
     explain_failure(failure, program, source);
@@ -41,15 +45,31 @@ void Driver::explain_failure(const CheckFailure& failure,
   fail(check.kind, "{}{}{}", check.before, read_scalar(backend_, culprit).to_string(), check.after);
 }
 
-bool Driver::is_cheap_to_overallocate(const Program& program,
-                                      std::span<const ValueId> outputs,
-                                      std::uint64_t rows) const {
+std::uint64_t Driver::free_bytes() const {
+  return backend_.info().memory_limit - backend_.usage().memory_in_use;
+}
+
+std::uint64_t Driver::bytes_of(const Program& program,
+                               std::span<const ValueId> outputs,
+                               std::uint64_t rows) const {
   std::uint64_t bytes = 0;
   for (const ValueId id : outputs) {
     bytes +=
         buffer_bytes(Encoding::chosen(program[id].type, program[id].range, tuning()).width, rows);
   }
-  return bytes <= (backend_.info().memory_limit - backend_.usage().memory_in_use) / 4;
+  return bytes;
+}
+
+// A join can ask for far more than there is, which should not be found out page by page.
+void Driver::require_room(std::uint64_t rows, std::uint64_t bytes) {
+  if (bytes > free_bytes()) {
+    seconds_ += session_->finish();  // Pending work holds on to its scratch.
+  }
+  if (bytes > free_bytes()) {
+    fail(ErrorKind::OutOfMemory,
+         "out of memory: a result of {} rows needs {} bytes, and {} are free of a limit of {}",
+         rows, bytes, free_bytes(), backend_.info().memory_limit);
+  }
 }
 
 std::vector<Column> Driver::collect(const Pipeline& pipeline,
@@ -57,12 +77,13 @@ std::vector<Column> Driver::collect(const Pipeline& pipeline,
                                     const Source& source) {
   const Program& program = pipeline.program;
   const bool counts_first =
-      !pipeline.filters.empty() && !is_cheap_to_overallocate(program, outputs, source.rows());
+      !pipeline.filters.empty() && bytes_of(program, outputs, source.rows()) > free_bytes() / 4;
   const std::uint64_t capacity = counts_first ? count(pipeline, source) : source.rows();
   const auto sink = session_->open_collect(pipeline, outputs, capacity);
   std::vector<Column> columns;
   if (options_.computes) {
-    columns = feed(*sink, program, source);
+    require_room(capacity, bytes_of(program, outputs, capacity));
+    columns = run(*sink, program, source);
   } else {
     for (const ValueId id : outputs) {
       columns.push_back(
@@ -77,7 +98,7 @@ std::vector<State> Driver::reduce(const Pipeline& pipeline,
                                   std::span<const Accumulator> accumulators,
                                   const Source& source) {
   const auto sink = session_->open_reduce(pipeline, accumulators);
-  std::vector<State> states = options_.computes ? feed(*sink, pipeline.program, source)
+  std::vector<State> states = options_.computes ? run(*sink, pipeline.program, source)
                                                 : std::vector<State>(accumulators.size());
   report(*sink, source, 1);
   return states;
@@ -88,6 +109,81 @@ std::uint64_t Driver::count(const Pipeline& pipeline, const Source& source) {
   const Accumulator passed{.kind = Accumulation::CountTrue, .input = pipeline.filters.back()};
   const std::uint64_t rows = reduce(pipeline, {&passed, 1}, source)[0].low;
   return options_.computes ? rows : source.rows();
+}
+
+std::optional<Column> Driver::group(const Pipeline& pipeline,
+                                    const GroupLayout& layout,
+                                    const Source& source) {
+  const auto sink = session_->open_group(pipeline, layout);
+  std::optional<Column> table =
+      options_.computes ? run(*sink, pipeline.program, source) : layout.table();
+  report(*sink, source, table ? layout.slots : 0);
+  return table;
+}
+
+Index Driver::index(const Pipeline& pipeline,
+                    std::span<const ValueId> entry,
+                    const IndexLayout& layout,
+                    const Source& source) {
+  const auto sink = session_->open_index(pipeline, entry, layout);
+  Index index = options_.computes ? run(*sink, pipeline.program, source)
+                                  : Index{.layout = layout, .table = layout.table()};
+  report(*sink, source, layout.slots);
+  return index;
+}
+
+Column Driver::running_total(const Column& column, Type type, const Range& range) {
+  Column totals{
+      .type = type, .rows = column.rows, .statistics = {.range = range, .may_have_nulls = false}};
+  if (options_.computes) {
+    totals = session_->running_total(make_resident(column), totals);
+  }
+  if (options_.reports) {
+    report({.strategy = "running total", .rows_in = column.rows, .rows_out = column.rows});
+  }
+  return totals;
+}
+
+Column Driver::concat(std::span<const Column> parts) {
+  std::vector<Column> filled;
+  for (const Column& part : parts) {
+    if (part.rows != 0) {
+      filled.push_back(make_resident(part));
+    }
+  }
+  if (filled.size() < 2) {
+    return filled.empty() ? parts[0] : filled[0];
+  }
+  Column whole{.type = parts[0].type, .statistics = filled[0].statistics};
+  for (const Column& part : filled) {
+    whole.rows += part.rows;
+    whole.statistics = {
+        .range = whole.statistics.range.joined(part.statistics.range),
+        .may_have_nulls = whole.statistics.may_have_nulls || part.statistics.may_have_nulls};
+  }
+  if (options_.computes) {
+    Program program;
+    const std::array outputs = {program.load(0, whole)};
+    require_room(whole.rows, bytes_of(program, outputs, whole.rows));
+    const auto sink = session_->open_collect({.program = program}, outputs, whole.rows);
+    for (const Column& part : filled) {
+      feed(*sink, {.inputs = {part}, .end = part.rows});
+    }
+    whole = sink->finish()[0];
+  }
+  if (options_.reports) {
+    report({.strategy = "concatenation", .rows_in = whole.rows, .rows_out = whole.rows});
+  }
+  return whole;
+}
+
+std::vector<std::uint64_t> Driver::read_words(const Column& column) {
+  std::vector<std::uint64_t> words(column.rows);
+  if (options_.computes && column.rows != 0) {
+    seconds_ += session_->finish();
+    backend_.read(column, reinterpret_cast<std::uint8_t*>(words.data()), nullptr);
+  }
+  return words;
 }
 
 SortedColumns Driver::sort(const Column& keys,

@@ -43,6 +43,7 @@ class Driver {
 
   [[nodiscard]] const RunOptions& options() const { return options_; }
   [[nodiscard]] const Tuning& tuning() const { return backend_.tuning(); }
+  [[nodiscard]] GroupAbilities group_abilities() const { return session_->group_abilities(); }
   Column make_resident(const Column& column);
 
   // At least one output, and at most kMaxPipelineOutputs.
@@ -54,7 +55,20 @@ class Driver {
                             const Source& source);
   // How many rows pass the filters, of which there is at least one.
   std::uint64_t count(const Pipeline& pipeline, const Source& source);
+  // Nothing if a hash table ran out of room.
+  std::optional<Column> group(const Pipeline& pipeline,
+                              const GroupLayout& layout,
+                              const Source& source);
+  Index index(const Pipeline& pipeline,
+              std::span<const ValueId> entry,
+              const IndexLayout& layout,
+              const Source& source);
   SortedColumns sort(const Column& keys, const std::optional<Column>& payload, bool descending);
+  Column running_total(const Column& column, Type type, const Range& range);
+  // At least one part, and all of one type.
+  Column concat(std::span<const Column> parts);
+  // A small column of 64-bit values, on the host. Zeros if it is only being described.
+  std::vector<std::uint64_t> read_words(const Column& column);
 
   // The steps since the last call.
   std::vector<StepReport> take_reports() { return std::move(reports_); }
@@ -63,13 +77,17 @@ class Driver {
 
  private:
   template <typename Result>
-  Result feed(Sink<Result>& sink, const Program& program, const Source& source);
+  void feed(Sink<Result>& sink, const Source& source);
+  template <typename Result>
+  Result run(Sink<Result>& sink, const Program& program, const Source& source);
   [[noreturn]] void explain_failure(const CheckFailure& failure,
                                     const Program& program,
                                     const Source& source);
-  [[nodiscard]] bool is_cheap_to_overallocate(const Program& program,
-                                              std::span<const ValueId> outputs,
-                                              std::uint64_t rows) const;
+  [[nodiscard]] std::uint64_t free_bytes() const;
+  [[nodiscard]] std::uint64_t bytes_of(const Program& program,
+                                       std::span<const ValueId> outputs,
+                                       std::uint64_t rows) const;
+  void require_room(std::uint64_t rows, std::uint64_t bytes);
   template <typename Result>
   void report(Sink<Result>& sink, const Source& source, std::uint64_t rows_out);
   void report(StepReport step);

@@ -73,13 +73,13 @@ class Collect final : public CollectSink {
 
   void consume(const Batch& batch) override {
     if (consumed_ == 0) {
-      compacts_ = needs_compaction(batch);
-      allocate_outputs();
+      allocate_outputs(needs_compaction(batch) || batch.end - batch.begin < capacity_);
     }
+    const bool compacts = needs_compaction(batch);
     stream_.pace(batch.end - batch.begin);
     ArrayPtr status;
-    const BoundBatch bound = bind(batch, compacts_, &status);
-    stream_.dispatch(bound.launch, compacts_ ? ceil_div(bound.rows, kSpanRows) : bound.groups());
+    const BoundBatch bound = bind(batch, compacts, &status);
+    stream_.dispatch(bound.launch, compacts ? ceil_div(bound.rows, kSpanRows) : bound.groups());
     kernel_.expect_answer(bound, batch, status);
     previous_answer_ = bound.answer;
     consumed_ += batch.end - batch.begin;
@@ -87,10 +87,10 @@ class Collect final : public CollectSink {
 
   std::vector<Column> finish() override {
     if (consumed_ == 0) {
-      allocate_outputs();
+      allocate_outputs(false);
     }
     const std::uint64_t kept = kernel_.read_answers();
-    const std::uint64_t rows = compacts_ ? kept : consumed_;
+    const std::uint64_t rows = is_filtered_ ? kept : consumed_;
     for (std::size_t i = 0; i < columns_.size(); ++i) {
       DeviceStorage& storage = storages_[i];
       trim(storage.values, buffer_bytes(storage.encoding.width, rows));
@@ -106,17 +106,17 @@ class Collect final : public CollectSink {
   }
 
  private:
-  // A slice that starts within a word moves its rows just as a filter does.
+  // Rows that start within a word, or go to such a place, move just as a filter's do.
   [[nodiscard]] bool needs_compaction(const Batch& batch) const {
-    return is_filtered_ || batch.begin % 32 != 0;
+    return is_filtered_ || batch.begin % 32 != 0 || consumed_ % 32 != 0;
   }
 
-  void allocate_outputs() {
+  void allocate_outputs(bool may_compact) {
     stream_.reclaim();
     vulkan::Recorder& recorder = stream_.recorder();
     const auto allocate = [&](unsigned width) {
       const std::uint64_t bytes = buffer_bytes(width, capacity_);
-      return width == 0 && compacts_ ? recorder.allocate_zeroed(bytes) : recorder.allocate(bytes);
+      return width == 0 && may_compact ? recorder.allocate_zeroed(bytes) : recorder.allocate(bytes);
     };
     for (std::size_t i = 0; i < columns_.size(); ++i) {
       storages_[i].values = allocate(storages_[i].encoding.width);
@@ -156,6 +156,7 @@ class Collect final : public CollectSink {
     launch.argument("position", consumed_);
     if (compacts) {
       launch.define("SPAN_ROWS", kSpanRows)
+          .define("IS_FILTERED", is_filtered_ ? 1 : 0)
           .define("STAGED_WORDS", widest_ == 8 ? 2 : 1)
           .define("STATUS_TICKET", RowKernel::status_words(bound))
           .define("UNROLLABLE_TILES", bound.unrollable_tiles)
@@ -200,7 +201,6 @@ class Collect final : public CollectSink {
   RowKernel kernel_;
   std::uint64_t capacity_;
   bool is_filtered_;
-  bool compacts_ = false;
   unsigned widest_ = 0;
   std::uint64_t consumed_ = 0;
   std::vector<Column> columns_;

@@ -92,6 +92,14 @@ DeviceStorage storage_of(const Column& column, const Tuning& tuning) {
   return described;
 }
 
+Column stored_plainly(Column column, ArrayPtr values) {
+  auto storage = std::make_shared<DeviceStorage>();
+  storage->encoding = Encoding::plain(column.type);
+  storage->values = std::move(values);
+  column.storage = std::move(storage);
+  return column;
+}
+
 Column upload(const Column& host, Stream& stream, vulkan::Transfer& transfer) {
   Uploader uploader(host, stream, transfer);
   Column column = host;

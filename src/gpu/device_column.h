@@ -22,6 +22,9 @@ struct DeviceStorage final : Storage {
 // A column's storage. A column that is only being described gets the encoding it would have.
 DeviceStorage storage_of(const Column& column, const Tuning& tuning);
 
+// Gives a column without nulls its values, which have the full width of its type.
+Column stored_plainly(Column column, vulkan::ArrayPtr values);
+
 // Measures a host column and narrows it while it is copied.
 Column upload(const Column& host, Stream& stream, vulkan::Transfer& transfer);
 

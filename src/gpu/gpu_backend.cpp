@@ -3,7 +3,10 @@
 #include "core/host_column.h"
 #include "gpu/collect.h"
 #include "gpu/device_column.h"
+#include "gpu/group.h"
+#include "gpu/index.h"
 #include "gpu/reduce.h"
+#include "gpu/running_total.h"
 #include "gpu/sort.h"
 
 namespace vc::gpu {
@@ -28,6 +31,25 @@ class GpuSession final : public Session {
   std::unique_ptr<ReduceSink> open_reduce(const Pipeline& pipeline,
                                           std::span<const Accumulator> accumulators) override {
     return gpu::open_reduce(stream_, pipeline, accumulators);
+  }
+
+  std::unique_ptr<GroupSink> open_group(const Pipeline& pipeline,
+                                        const GroupLayout& layout) override {
+    return gpu::open_group(stream_, pipeline, layout);
+  }
+
+  [[nodiscard]] GroupAbilities group_abilities() const override {
+    return gpu::group_abilities(stream_.device());
+  }
+
+  std::unique_ptr<IndexSink> open_index(const Pipeline& pipeline,
+                                        std::span<const ValueId> entry,
+                                        const IndexLayout& layout) override {
+    return gpu::open_index(stream_, pipeline, entry, layout);
+  }
+
+  Column running_total(const Column& column, const Column& result) override {
+    return gpu::running_total(stream_, column, result);
   }
 
   SortedColumns sort(const Column& keys,

@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <bit>
 
+#include "ops/hash.h"
+
 namespace vc::gpu {
 
-Launch::Launch(const char* shader_file) : shader_file_(shader_file) {
+Launch::Launch(const char* shader_file, std::uint64_t threads) : shader_file_(shader_file) {
   // Growing these one by one would be a tenth of a small operation's time.
   key_.reserve(1024);
   macros_.reserve(32);
@@ -15,6 +17,7 @@ Launch::Launch(const char* shader_file) : shader_file_(shader_file) {
   words_.reserve(32);
   accesses_.reserve(8);
   key_ = shader_file;
+  define("WORKGROUP", threads);
 }
 
 void Launch::append(std::uint64_t number) {
@@ -68,13 +71,17 @@ std::string Launch::key(const Tuning& tuning) const {
 
 std::string Launch::source(const vulkan::PhysicalDevice& device, const Tuning& tuning) const {
   const std::size_t pushed = pushed_words(tuning);
-  std::string text = "#version 460\n#extension GL_GOOGLE_include_directive : require\n";
+  std::string text =
+      "#version 460\n#extension GL_GOOGLE_include_directive : require\n"
+      "#extension GL_EXT_shader_explicit_arithmetic_types_int64 : require\n";
   const auto add_macro = [&](std::string_view name, std::uint64_t value) {
     text += fmt::format("#define {} {}{}\n", name, value, value >> 31 != 0 ? "ul" : "");
   };
-  add_macro("WORKGROUP", vulkan::kWorkgroupSize);
   add_macro("SUBGROUP_SIZE", device.features.subgroups ? device.subgroup_size : 0);
   add_macro("HAS_F64", device.features.f64 ? 1 : 0);
+  add_macro("FIRST_MIXER", kFirstMixer);
+  add_macro("SECOND_MIXER", kSecondMixer);
+  add_macro("ZERO_HASH", tuning.zero_hash);
   add_macro("PAGED", is_paged(tuning) ? 1 : 0);
   add_macro("PAGE_SHIFT", std::countr_zero(tuning.page_bytes));
   add_macro("PUSH_WORDS", pushed < words_.size() ? pushed + 1 : pushed);

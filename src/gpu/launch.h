@@ -16,7 +16,7 @@ namespace vc::gpu {
 // sets it, so the two cannot disagree. Names must be string literals: they become shader text.
 class Launch {
  public:
-  explicit Launch(const char* shader_file);
+  explicit Launch(const char* shader_file, std::uint64_t threads = vulkan::kWorkgroupSize);
 
   // A macro, which makes this another kernel.
   Launch& define(const char* name, std::uint64_t value);

@@ -11,8 +11,8 @@
 namespace vc::gpu {
 namespace {
 
-// Keys that share a bin of a window are all compared with each other.
-constexpr double kMostSharing = 8;
+// Every eight keys that share a bin of a window take another round of its network.
+constexpr double kMostSharing = 16;
 // For the sample's error, and for the chance that one prefix has more than its share.
 constexpr double kMargin = 1.4;
 constexpr double kSpareRows = 64;
@@ -48,25 +48,21 @@ double neighbours(Sample sorted, std::uint64_t rows, std::uint64_t distance) {
 
 }  // namespace
 
-std::optional<PrefixPlan> plan_prefix(std::vector<std::uint64_t> sample,
-                                      std::uint64_t rows,
-                                      unsigned bits,
-                                      std::uint64_t tile_keys) {
+std::optional<unsigned> plan_prefix(std::vector<std::uint64_t> sample,
+                                    std::uint64_t rows,
+                                    unsigned bits,
+                                    std::uint64_t window_keys) {
   hwy::VQSort(sample.data(), sample.size(), hwy::SortAscending());
   const double density =
       highest_density(sample) * static_cast<double>(rows) / static_cast<double>(sample.size());
-  for (unsigned passes = 1; passes + kPassesAWindowCosts < ceil_div(bits, 8); ++passes) {
-    const unsigned low_bits = bits - (8 * passes);
+  for (unsigned prefix = 1; ceil_div(prefix, 8) + kPassesAWindowCosts < ceil_div(bits, 8);
+       ++prefix) {
+    const unsigned low_bits = bits - prefix;
     const double longest_run =
         (kMargin * std::ldexp(density, static_cast<int>(low_bits))) + kSpareRows;
-    const double step = static_cast<double>(tile_keys) - longest_run;
-    if (4 * step >= static_cast<double>(tile_keys)) {
-      const std::uint64_t bin = (std::uint64_t{1} << low_bits) / tile_keys;
-      if (neighbours(sample, rows, bin) > kMostSharing) {
-        break;
-      }
-      return PrefixPlan{
-          .passes = passes, .low_bits = low_bits, .step = static_cast<std::uint64_t>(step)};
+    if (longest_run <= static_cast<double>(window_keys)) {
+      const std::uint64_t bin = (std::uint64_t{1} << low_bits) / window_keys;
+      return neighbours(sample, rows, bin) <= kMostSharing ? std::optional(prefix) : std::nullopt;
     }
   }
   return std::nullopt;

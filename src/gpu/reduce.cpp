@@ -69,12 +69,6 @@ std::string write_kernel(const RowShape& shape, const std::vector<Accumulation>&
                      finish.as_function("finish_states"));
 }
 
-std::vector<ValueId> inputs_of(std::span<const Accumulator> accumulators) {
-  std::vector<ValueId> inputs(accumulators.size());
-  std::ranges::transform(accumulators, inputs.begin(), &Accumulator::input);
-  return inputs;
-}
-
 class Reduce final : public ReduceSink {
  public:
   Reduce(Stream& stream, const Pipeline& pipeline, std::span<const Accumulator> accumulators)

@@ -26,6 +26,10 @@ bool is_float_arithmetic(const Instruction& in) {
            info(in.function).signature != Signature::Internal));
 }
 
+bool is_hashed_lookup(const Instruction& in) {
+  return in.op == Op::Lookup && in.key_bytes != 0;
+}
+
 unsigned float_cost(Type type, const ExactFloats& exact) {
   const bool is_native = type == Type::Float32 ? exact.f32_arithmetic && exact.f32_denormals
                                                : exact.f64_arithmetic && exact.f64_denormals;
@@ -33,6 +37,9 @@ unsigned float_cost(Type type, const ExactFloats& exact) {
 }
 
 unsigned cost_of(const Instruction& in, const ExactFloats& exact) {
+  if (is_hashed_lookup(in) || in.op == Op::Search) {
+    return 3 * kHeavyCost;
+  }
   if (in.op == Op::InSet || (in.op == Op::Call && info(in.function).is_heavy)) {
     return in.function == Function::FloorDivide ? 2 * kHeavyCost : kHeavyCost;
   }
@@ -100,8 +107,14 @@ BoundBatch RowKernel::bind(const char* shader_file,
   }
   choose_tiling(bound, limits, stream_.tuning(), cost);
 
+  const std::uint64_t slots = std::max(limits.most_slots, bound.shape.most_slots);
+  launch.define("WIDE_SLOTS", slots >= kMostNarrowCodes || stream_.tuning().wide_rows != 0 ? 1 : 0);
+
+  const bool probes =
+      limits.probes || std::ranges::any_of(bound.shape.instructions, is_hashed_lookup);
   const bool has_answer = limits.counts_rows || !bound.shape.checks.empty() ||
-                          bound.thread_rows * cost > kMostCostAThread;
+                          bound.thread_rows * cost > kMostCostAThread ||
+                          (probes && stream_.device().is_software());
   if (has_answer && runs) {
     bound.answer = stream_.recorder().allocate_on_host(4 * (kAnswerFailures + status_words(bound)));
     std::memset(bound.answer->mapped(0, 0), 0, bound.answer->bytes);

@@ -19,6 +19,8 @@ struct TilingLimits {
   unsigned extra_cost = 0;  // Its own work a row, where an integer addition is 1.
   bool adds_floats = false;
   bool counts_rows = false;
+  bool probes = false;  // Whether it searches a hash table, for as long as the data makes it.
+  std::uint64_t most_slots = 0;  // Of its table.
 };
 
 // One batch's launch of a generated kernel, before the sink has added its part.

@@ -49,10 +49,7 @@ class Binder {
   }
 
   [[nodiscard]] Form form_of(const Value& value) const {
-    if (is_float(value.type)) {
-      return value.type == Type::Float32 ? Form::F32 : Form::F64;
-    }
-    return has_range(value.type) ? integer_form(range_of(value)) : Form::Mask;
+    return gpu::form_of(value.type, range_of(value));
   }
 
   // Integer operands share a form that also holds the result, so only the logical type wraps.
@@ -83,6 +80,13 @@ class Binder {
       case Op::Load:
       case Op::Fetch:
         bind_column(inputs_[value.index], out);
+        break;
+      case Op::Search:
+        bind_column(inputs_[value.index], out);
+        launch_.argument(nullptr, inputs_[value.index].rows);
+        break;
+      case Op::Lookup:
+        bind_index(inputs_[value.index], program_.layout(value), out, shape);
         break;
       case Op::Constant:
       case Op::RowIndex:
@@ -118,6 +122,19 @@ class Binder {
     }
   }
 
+  void bind_index(const Column& table,
+                  const IndexLayout& layout,
+                  Instruction& out,
+                  RowShape& shape) {
+    out.stored_width = static_cast<std::uint8_t>(layout.value_bytes);
+    out.key_bytes = layout.key_bytes;
+    out.slot = launch_.reads(nullptr, storage_of(table, tuning_).values);
+    if (layout.is_hashed()) {
+      launch_.argument(nullptr, layout.bytes() / kBucketBytes);
+      shape.most_slots = std::max(shape.most_slots, layout.slots);
+    }
+  }
+
   const Program& program_;
   std::span<const Column> inputs_;
   const SetProvider& sets_;
@@ -132,6 +149,13 @@ class Binder {
 constexpr std::size_t kMostInstructions = 8192;
 
 }  // namespace
+
+Form form_of(Type type, const Range& range) {
+  if (is_float(type)) {
+    return type == Type::Float32 ? Form::F32 : Form::F64;
+  }
+  return has_range(type) ? integer_form(range) : Form::Mask;
+}
 
 RowShape bind_rows(const Pipeline& pipeline,
                    std::span<const ValueId> results,

@@ -15,6 +15,8 @@ namespace vc::gpu {
 // its logical type. A mask has one bit for each of a thread's rows.
 enum class Form : std::uint8_t { Mask, I32, U32, I64, U64, F32, F64 };
 
+Form form_of(Type type, const Range& range);
+
 // All that the generator knows about a value. It holds no literal, name or address.
 struct Instruction {
   Op op;
@@ -30,8 +32,10 @@ struct Instruction {
   std::uint16_t check;
   std::array<std::uint32_t, 3> operands;  // Positions of earlier instructions.
   // The first of its arguments. A column has its values, then its validity and its base if it has
-  // them. A set has its keys and their count.
+  // them, and then its rows if it is searched. A set has its keys and their count, and an index its
+  // records and their buckets.
   std::uint32_t slot;
+  std::uint32_t key_bytes;  // Of an index, whose `stored_width` is that of its values.
 };
 
 struct RowShape {
@@ -39,7 +43,11 @@ struct RowShape {
   std::vector<std::uint32_t> filters;
   std::vector<std::uint32_t> results;
   std::vector<std::uint32_t> checks;  // The program's number for each of the kernel's checks.
+  std::uint64_t most_slots = 0;       // Of the hash tables that it reads.
 };
+
+// A search of a hashed index starts at a multiple of this.
+inline constexpr unsigned kBucketBytes = 16;
 
 // Gives the array of a program's set, or null if the kernel is only being described.
 using SetProvider = std::function<vulkan::ArrayPtr(std::uint32_t set)>;

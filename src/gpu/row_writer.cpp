@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 namespace vc::gpu {
 namespace {
 
@@ -56,7 +58,11 @@ void RowWriter::compute_results() {
 }
 
 std::string RowWriter::as_function(std::string_view name) const {
-  return fmt::format("void {}() {{\n{}}}\n", name, body_);
+  const bool finds = std::ranges::any_of(shape_.instructions, [](const Instruction& in) {
+    return in.op == Op::Lookup || in.op == Op::Search;
+  });
+  return fmt::format("{}void {}() {{\n{}}}\n", finds ? "#include \"lib/lookup.glsl\"\n\n" : "",
+                     name, body_);
 }
 
 std::string RowWriter::row(std::uint32_t id) const {
@@ -107,6 +113,10 @@ void RowWriter::write(std::uint32_t id) {
       return write_load(id);
     case Op::Fetch:
       return write_fetch(id);
+    case Op::Lookup:
+      return write_lookup(id);
+    case Op::Search:
+      return write_search(id);
     case Op::Call:
       return write_call(id);
     case Op::Convert:
@@ -136,7 +146,8 @@ void RowWriter::write(std::uint32_t id) {
 
 void RowWriter::write_load(std::uint32_t id) {
   const Instruction& in = at(id);
-  define_validity(id, fmt::format("load_bits(ARG_{})", in.slot + 1));
+  // One part of a concatenation may have no nulls.
+  define_validity(id, in.has_validity ? fmt::format("load_bits(ARG_{})", in.slot + 1) : "~0u");
   if (in.form == Form::Mask) {
     define_mask(id, fmt::format("load_bits(ARG_{})", in.slot));
     return;
@@ -159,6 +170,35 @@ void RowWriter::write_fetch(std::uint32_t id) {
   define_rows(id, in.form == Form::Mask ? fmt::format("fetch_bit(ARG_{}, {})", in.slot, where)
                                         : decoded(in, fmt::format("fetch(ARG_{}, {}, {})", in.slot,
                                                                   in.stored_width, where)));
+}
+
+void RowWriter::define_keys(std::uint32_t id) {
+  line("uint64_t keys{0}[ROWS], found{0}[ROWS];", id);
+  line("EACH(keys{}[r] = {});", id, row_as(at(id).operands[0], Form::U64));
+}
+
+void RowWriter::write_lookup(std::uint32_t id) {
+  const Instruction& in = at(id);
+  std::string call = fmt::format("look_up_bits(ARG_{}", in.slot);
+  if (in.key_bytes != 0) {
+    call = fmt::format("look_up_hashed(ARG_{}, ARG_{}, {}, {}", in.slot, in.slot + 1, in.key_bytes,
+                       in.stored_width);
+  } else if (in.stored_width != 0) {
+    call = fmt::format("look_up_array(ARG_{}, {}", in.slot, in.stored_width);
+  }
+  define_keys(id);
+  define_validity(
+      id, fmt::format("{0}, live & {1}, keys{2}, found{2})", call, valid(in.operands[0]), id));
+  define_rows(id, from_bits(in.form, fmt::format("found{}[r]", id)));
+}
+
+void RowWriter::write_search(std::uint32_t id) {
+  const Instruction& in = at(id);
+  const bool is_narrow = in.stored_width < byte_width(in.type);
+  define_keys(id);
+  line("search_rows(ARG_{0}, {1}, {2}, ARG_{3}, keys{4}, found{4});", in.slot, in.stored_width,
+       is_narrow ? fmt::format("ARG_{}", in.slot + 1) : "0ul", in.slot + (is_narrow ? 2 : 1), id);
+  define_rows(id, from_bits(in.form, fmt::format("found{}[r]", id)));
 }
 
 void RowWriter::write_convert(std::uint32_t id) {
@@ -228,18 +268,20 @@ void RowWriter::write_choice(std::uint32_t id,
 
 void RowWriter::write_scalar_call(std::uint32_t id) {
   const Instruction& in = at(id);
+  // Internal functions may mix types, so each operand has the form that suits its whole type.
+  const bool is_internal = info(in.function).signature == Signature::Internal;
   std::vector<std::string> operands;
   std::vector<std::string> masks;
-  for (unsigned i = 0; i < in.arity; ++i) {
-    const Form mixed_form = i == 0 ? Form::U64 : Form::I64;
-    operands.push_back(row_as(
-        in.operands.at(i), in.function == Function::CompareMixed ? mixed_form : in.operand_form));
-    masks.push_back(valid(in.operands.at(i)));
+  for (const std::uint32_t operand : std::span(in.operands).first(in.arity)) {
+    const Type type = at(operand).type;
+    operands.push_back(
+        row_as(operand, is_internal ? form_of(type, full_range(type)) : in.operand_form));
+    masks.push_back(valid(operand));
   }
   const std::string call =
       fmt::format("fn_{}({})", info(in.function).name, fmt::join(operands, ", "));
-  const bool is_final = !has_range(in.type) || (in.form == in.operand_form && !in.wraps &&
-                                                in.function != Function::CompareMixed);
+  const bool is_final =
+      !has_range(in.type) || (in.form == in.operand_form && !in.wraps && !is_internal);
   define_rows(id, is_final ? call : wrapped(in, call));
   define_validity(id, fmt::format("{}", fmt::join(masks, " & ")));
 }

@@ -41,6 +41,8 @@ class RowWriter {
   void write(std::uint32_t id);
   void write_load(std::uint32_t id);
   void write_fetch(std::uint32_t id);
+  void write_lookup(std::uint32_t id);
+  void write_search(std::uint32_t id);
   void write_convert(std::uint32_t id);
   void write_call(std::uint32_t id);
   void write_choice(std::uint32_t id,
@@ -50,6 +52,7 @@ class RowWriter {
   void write_scalar_call(std::uint32_t id);
   void copy(std::uint32_t id, std::uint32_t source);
   void define_rows(std::uint32_t id, const std::string& row_value);
+  void define_keys(std::uint32_t id);
   void define_mask(std::uint32_t id, const std::string& mask);
   void define_validity(std::uint32_t id, const std::string& mask);
 

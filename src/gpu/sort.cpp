@@ -13,14 +13,15 @@ namespace {
 using vulkan::ArrayPtr;
 
 constexpr std::uint64_t kDigits = 256;
-static_assert(kDigits == vulkan::kWorkgroupSize, "each thread stands for one digit");
-constexpr std::uint64_t kBlockTiles = 64;
+static_assert(kDigits == vulkan::kWorkgroupSize, "the scan has a thread for each digit");
 constexpr std::uint64_t kMostItems = 16;
 // A small input has its own kernel with this many keys a thread, which takes a quarter of the time.
 constexpr std::uint64_t kFewItems = 4;
 // What the kernels need besides the tile.
 constexpr std::uint64_t kOtherSharedBytes = 6144;
 constexpr std::uint64_t kMostSamples = 4096;
+// Enough groups to fill the largest GPUs a few times over. More only lengthen the steps between.
+constexpr std::uint64_t kEnoughGroups = 2048;
 
 // Those in which the keys' ranks can differ.
 unsigned key_bits(const Column& keys, const Tuning& tuning) {
@@ -71,63 +72,133 @@ class Moving {
   unsigned passes_ = 0;
 };
 
+// How a kernel divides a tile among its threads.
+struct Tiling {
+  std::uint64_t threads = vulkan::kWorkgroupSize;
+  std::uint64_t items = 0;
+  std::uint64_t staged_words = 0;
+
+  [[nodiscard]] std::uint64_t keys() const { return threads * items; }
+};
+
 class RadixSort {
  public:
   RadixSort(Stream& stream,
             const Column& keys,
             const std::optional<Column>& payload,
             bool descending)
-      : stream_(stream), input_(keys), descending_(descending), keys_(keys, stream.tuning()) {
+      : stream_(stream),
+        tuning_(stream.tuning()),
+        input_(keys),
+        bits_(key_bits(keys, tuning_)),
+        descending_(descending),
+        keys_(keys, tuning_) {
     if (payload) {
-      payload_.emplace(*payload, stream.tuning());
+      payload_.emplace(*payload, tuning_);
     }
-    // Ranking a float64 takes so many registers that half the keys a thread run faster.
-    const std::uint64_t most = keys.type == Type::Float64 ? kMostItems / 2 : kMostItems;
-    items_ = items_within(keys.rows <= kFewItems * vulkan::kWorkgroupSize ? kFewItems : most,
-                          payload ? 1 : 0);
-    tiles_ = ceil_div(keys.rows, items_ * vulkan::kWorkgroupSize);
   }
 
   SortedColumns run() {
-    const unsigned passes = radix_passes(input_, stream_.tuning());
-    if (tiles_ == 1) {
-      stream_.dispatch(moving_launch("sort/single_tile.comp", 8 * (passes - 1)), 1);
-    } else {
-      counts_ = stream_.recorder().allocate(tiles_ * kDigits * sizeof(std::uint32_t));
-      blocks_ = stream_.recorder().allocate(block_count() * kDigits * sizeof(std::uint64_t));
-      if (!may_sort_prefixes(input_, stream_.tuning()) || !sort_prefixes_then_windows()) {
-        run_passes(0, passes);
-      }
+    const Tiling single =
+        tiling_within(input_.rows <= kFewItems * vulkan::kWorkgroupSize ? kFewItems : kMostItems,
+                      element_words());
+    if (input_.rows <= single.keys()) {
+      const unsigned last_shift = 8 * (radix_passes(input_, tuning_) - 1);
+      stream_.dispatch(moving_launch("sort/single_tile.comp", single, last_shift, 8), 1);
+    } else if (!may_sort_prefixes(input_, tuning_) || !sort_prefixes_then_windows()) {
+      run_passes(0);
     }
     return {.keys = keys_.finish(),
             .payload = payload_ ? std::optional(payload_->finish()) : std::nullopt};
   }
 
  private:
-  // The keys a thread that fit shared memory, if each needs `more_bytes` there besides itself.
-  [[nodiscard]] std::uint64_t items_within(std::uint64_t most, std::uint64_t more_bytes) const {
-    const std::uint64_t bytes =
-        std::max({4U, keys_.encoding().width, payload_width()}) + more_bytes;
-    const std::uint64_t room = stream_.tuning().shared_bytes - kOtherSharedBytes;
-    return std::min({most, stream_.tuning().thread_rows, std::bit_floor(room / kDigits / bytes)});
+  [[nodiscard]] unsigned payload_width() const { return payload_ ? payload_->encoding().width : 0; }
+  [[nodiscard]] std::uint64_t element_words() const {
+    return std::max(keys_.encoding().width, payload_width()) == 8 ? 2 : 1;
+  }
+  [[nodiscard]] std::uint64_t room() const { return tuning_.shared_bytes - kOtherSharedBytes; }
+
+  // With the whole tile in shared memory, at so many words an item.
+  [[nodiscard]] Tiling tiling_within(std::uint64_t most_items, std::uint64_t words) const {
+    Tiling tiling;
+    tiling.items = std::min(
+        {most_items, tuning_.thread_rows, std::bit_floor(room() / tiling.threads / 4 / words)});
+    tiling.staged_words = tiling.keys() * words;
+    return tiling;
+  }
+
+  // The longest tile, of which 4 bytes an item fit shared memory, and the payload's digit.
+  [[nodiscard]] Tiling pass_tiling() const {
+    const VkPhysicalDeviceLimits& limits = stream_.device().properties.limits;
+    const std::uint64_t most_keys = std::bit_floor(room() / (payload_ ? 5 : 4));
+    Tiling tiling;
+    if (input_.rows >= tuning_.prefix_rows && most_keys >= tiling.threads * kMostItems &&
+        std::min(limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0]) >=
+            2 * tiling.threads) {
+      tiling.threads = 512;
+    }
+    tiling.items = std::min({kMostItems, tuning_.thread_rows, most_keys / tiling.threads});
+    tiling.staged_words = 0 ? tiling.keys() * element_words() / 2 : tiling.keys();
+    return tiling;
   }
 
   // False if the rows are not sorted yet. Equal keys are still in their first order then.
   bool sort_prefixes_then_windows() {
-    const std::uint64_t items = items_within(kMostItems, sizeof(std::uint16_t));
-    const std::optional<PrefixPlan> plan = plan_prefix(
-        sample(), input_.rows, key_bits(input_, stream_.tuning()), items * vulkan::kWorkgroupSize);
-    if (!plan) {
+    // See shaders/sort/sort_windows.comp. Narrow tags do if a window's worth of keys lies within
+    // their reach.
+    const bool has_places = payload_ || is_float(input_.type);
+    const auto reach = [&](std::uint64_t words, const Tiling& tiling) {
+      return static_cast<unsigned>((32 * words) -
+                                   (has_places ? std::countr_zero(tiling.keys()) : 0));
+    };
+    Tiling window = tiling_within(kMostItems, element_words());
+    const bool is_dense =
+        bits_ <= 32 && input_.rows >> (bits_ - std::min(bits_, reach(1, window))) >= window.keys();
+    const std::uint64_t tag_words = is_dense ? 1 : 2;
+    window = tiling_within(kMostItems, std::max(element_words(), tag_words));
+    window.threads = 256;
+
+    const std::optional<unsigned> prefix = plan_prefix(sample(), input_.rows, bits_, window.keys());
+    if (!prefix || 0) {
       return false;
     }
-    run_passes(plan->low_bits, plan->passes);
-    return sort_windows(*plan, items);
+    const unsigned low_bits = std::min(bits_ - *prefix, reach(tag_words, window));
+    run_passes(low_bits);
+
+    stream_.pace(input_.rows);
+    const std::uint64_t step =
+        window.keys() *
+        std::clamp<std::uint64_t>(input_.rows / window.keys() / kEnoughGroups, 1, 8);
+    const std::uint64_t stretches = ceil_div(input_.rows, step);
+    const ArrayPtr starts = stream_.recorder().allocate((stretches + 1) * sizeof(std::uint64_t));
+    Launch find = key_launch("sort/find_stretches.comp", window, low_bits);
+    find.argument("stretches", stretches);
+    find.argument("step", step);
+    find.reads("keys", keys_.current());
+    find.writes("starts", starts);
+    stream_.dispatch(find, ceil_div(stretches + 1, window.threads));
+
+    const ArrayPtr gave_up = stream_.recorder().allocate_on_host(sizeof(std::uint32_t));
+    store_element<std::uint32_t>(gave_up->mapped(0, 0), 0, 0);
+    Launch sort = key_launch("sort/sort_windows.comp", window, low_bits);
+    sort.define("PAYLOAD_BYTES", payload_width())
+        .define("TAG_BYTES", 4 * tag_words)
+        .define("HAS_PLACES", has_places ? 1 : 0);
+    sort.argument("stretches", stretches);
+    sort.reads("starts", starts);
+    sort.writes("keys", keys_.current());
+    sort.writes("payload", payload_ ? payload_->current() : nullptr);
+    sort.writes("gave_up", gave_up);
+    stream_.dispatch(sort, stretches);
+    stream_.wait();
+    return load_element<std::uint32_t>(gave_up->mapped(0, 0), 0) == 0;
   }
 
   std::vector<std::uint64_t> sample() {
     std::vector<std::uint64_t> ranks(std::min(kMostSamples, input_.rows / 256));
     const ArrayPtr answer = stream_.recorder().allocate_on_host(std::span(ranks).size_bytes());
-    Launch launch = key_launch("sort/sample.comp", 0, 0);
+    Launch launch = key_launch("sort/sample.comp", {});
     launch.reads("keys", keys_.current());
     launch.argument("samples", ranks.size());
     launch.writes("ranks", answer);
@@ -137,71 +208,64 @@ class RadixSort {
     return ranks;
   }
 
-  bool sort_windows(const PrefixPlan& plan, std::uint64_t items) {
-    stream_.pace(input_.rows);
-    const std::uint64_t windows = ceil_div(input_.rows, plan.step);
-    const ArrayPtr starts = stream_.recorder().allocate((windows + 1) * sizeof(std::uint64_t));
-    Launch find = key_launch("sort/find_windows.comp", plan.low_bits, items);
-    find.reads("keys", keys_.current());
-    find.argument("windows", windows);
-    find.argument("step", plan.step);
-    find.writes("starts", starts);
-    stream_.dispatch(find, ceil_div(windows + 1, vulkan::kWorkgroupSize));
-
-    const ArrayPtr gave_up = stream_.recorder().allocate_on_host(sizeof(std::uint32_t));
-    store_element<std::uint32_t>(gave_up->mapped(0, 0), 0, 0);
-    Launch sort = key_launch("sort/sort_windows.comp", plan.low_bits, items);
-    sort.define("PAYLOAD_BYTES", payload_width());
-    sort.argument("windows", windows);
-    sort.reads("starts", starts);
-    sort.writes("keys", keys_.current());
-    sort.writes("payload", payload_ ? payload_->current() : nullptr);
-    sort.writes("gave_up", gave_up);
-    stream_.dispatch(sort, windows);
-    stream_.wait();
-    return load_element<std::uint32_t>(gave_up->mapped(0, 0), 0) == 0;
-  }
-
-  void run_passes(unsigned first_bit, unsigned passes) {
-    for (unsigned shift = first_bit; shift < first_bit + (8 * passes); shift += 8) {
+  // Orders the bits from `shift` up. The passes share them evenly, as fewer digits make longer
+  // runs.
+  void run_passes(unsigned shift) {
+    const Tiling tiling = pass_tiling();
+    const std::uint64_t tiles = ceil_div(input_.rows, tiling.keys());
+    const unsigned block_shift = std::min<unsigned>(std::bit_width(tiles / kEnoughGroups), 6);
+    const std::uint64_t block_count = ceil_div(tiles, std::uint64_t{1} << block_shift);
+    const ArrayPtr counts = stream_.recorder().allocate(tiles * kDigits * sizeof(std::uint32_t));
+    const ArrayPtr blocks =
+        stream_.recorder().allocate(block_count * kDigits * sizeof(std::uint64_t));
+    while (shift < bits_) {
+      const auto width = static_cast<unsigned>((bits_ - shift) / ceil_div(bits_ - shift, 8));
       stream_.pace(input_.rows);
-      Launch count = key_launch("sort/count.comp", shift, items_);
+      Launch count = key_launch("sort/count.comp", tiling, shift, width);
+      count.argument("block_shift", block_shift);
       count.reads("keys", keys_.current());
-      count.writes("counts", counts_);
-      stream_.dispatch(count, tiles_);
-      scan_counts();
+      count.writes("counts", counts);
+      count.writes("blocks", blocks);
+      stream_.dispatch(count, block_count);
 
-      Launch scatter = moving_launch("sort/scatter.comp", shift);
-      scatter.define("BLOCK_TILES", kBlockTiles);
-      // Tests reach 64-bit row numbers by storing wide.
-      scatter.define("WIDE_ROWS", input_.rows >> 32 != 0 || stream_.tuning().narrow == 0 ? 1 : 0);
-      scatter.reads("counts", counts_);
-      scatter.reads("blocks", blocks_);
-      stream_.dispatch(scatter, tiles_);
+      Launch scan("sort/scan_blocks.comp");
+      scan.argument("block_count", block_count);
+      scan.writes("blocks", blocks);
+      stream_.dispatch(scan, kDigits);
+
+      Launch scatter = moving_launch("sort/scatter.comp", tiling, shift, width);
+      scatter.define("WIDE_ROWS", input_.rows >> 32 != 0 || tuning_.wide_rows != 0 ? 1 : 0);
+      scatter.argument("block_shift", block_shift);
+      scatter.reads("counts", counts);
+      scatter.reads("blocks", blocks);
+      stream_.dispatch(scatter, tiles);
+      shift += width;
     }
   }
 
-  [[nodiscard]] unsigned payload_width() const { return payload_ ? payload_->encoding().width : 0; }
-  [[nodiscard]] std::uint64_t block_count() const { return ceil_div(tiles_, kBlockTiles); }
-
   [[nodiscard]] Launch key_launch(const char* shader_file,
-                                  unsigned shift,
-                                  std::uint64_t items) const {
-    Launch launch(shader_file);
-    launch.define("ITEMS", items)
+                                  const Tiling& tiling,
+                                  unsigned shift = 0,
+                                  unsigned digit_bits = 0) const {
+    Launch launch(shader_file, tiling.threads);
+    launch.define("ITEMS", tiling.items)
         .define("KEY_BYTES", keys_.encoding().width)
         .define("FLOAT_KEYS", is_float(input_.type) ? 1 : 0);
     launch.argument("rows", input_.rows);
     launch.argument(
         "lowest", static_cast<std::uint64_t>(input_.statistics.range.min) - keys_.encoding().base);
     launch.argument("shift", shift);
+    launch.argument("digit_mask", (1U << digit_bits) - 1);
     launch.argument("flip", descending_ ? ~std::uint64_t{0} : 0);
     return launch;
   }
 
-  Launch moving_launch(const char* shader_file, unsigned shift) {
-    Launch launch = key_launch(shader_file, shift, items_);
-    launch.define("PAYLOAD_BYTES", payload_width());
+  Launch moving_launch(const char* shader_file,
+                       const Tiling& tiling,
+                       unsigned shift,
+                       unsigned digit_bits) {
+    Launch launch = key_launch(shader_file, tiling, shift, digit_bits);
+    launch.define("PAYLOAD_BYTES", payload_width()).define("STAGED_WORDS", tiling.staged_words);
     launch.reads("keys", keys_.current());
     launch.writes("sorted_keys", keys_.advance(stream_.recorder()));
     if (payload_) {
@@ -211,29 +275,13 @@ class RadixSort {
     return launch;
   }
 
-  void scan_counts() {
-    Launch tiles("sort/scan_tiles.comp");
-    tiles.define("BLOCK_TILES", kBlockTiles);
-    tiles.argument("tiles", tiles_);
-    tiles.writes("counts", counts_);
-    tiles.writes("blocks", blocks_);
-    stream_.dispatch(tiles, block_count());
-
-    Launch blocks("sort/scan_blocks.comp");
-    blocks.argument("block_count", block_count());
-    blocks.writes("blocks", blocks_);
-    stream_.dispatch(blocks, kDigits);
-  }
-
   Stream& stream_;
+  const Tuning& tuning_;
   const Column& input_;
+  unsigned bits_;
   bool descending_;
   Moving keys_;
   std::optional<Moving> payload_;
-  std::uint64_t items_ = 0;  // Keys a thread.
-  std::uint64_t tiles_ = 0;
-  ArrayPtr counts_;
-  ArrayPtr blocks_;
 };
 
 }  // namespace

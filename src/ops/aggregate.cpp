@@ -9,19 +9,9 @@
 namespace vc {
 namespace {
 
-constexpr std::array<std::string_view, 10> kNames = {"sum", "min",   "max",  "mean", "count",
-                                                     "len", "first", "last", "any",  "all"};
-
-// Only a NaN has rank 0 in either direction, so skipped NaNs leave a state that decodes to one.
-ValueId rank_without_nans(Program& program, ValueId input, bool descending) {
-  const ValueId rank = lower_rank(program, input, descending);
-  if (!is_float(program[input].type)) {
-    return rank;
-  }
-  const ValueId is_nan = program.call(Function::IsNan, Type::Bool, {input});
-  return program.call(Function::NullUnless, Type::UInt64,
-                      {rank, program.call(Function::Not, Type::Bool, {is_nan})});
-}
+constexpr std::array<std::string_view, 13> kNames = {
+    "sum",  "min", "max", "mean",     "count",    "len",    "first",
+    "last", "any", "all", "n_unique", "quantile", "cum_sum"};
 
 Accumulator main_accumulator(Program& program, Aggregate aggregate, ValueId input) {
   const Type type = program[input].type;
@@ -55,19 +45,38 @@ std::string_view aggregate_name(Aggregate aggregate) {
   return kNames.at(static_cast<std::size_t>(aggregate));
 }
 
+ValueId rank_without_nans(Program& program, ValueId input, bool descending) {
+  const ValueId rank = lower_rank(program, input, descending);
+  if (!is_float(program[input].type)) {
+    return rank;
+  }
+  const ValueId is_nan = program.call(Function::IsNan, Type::Bool, {input});
+  return program.call(Function::NullUnless, Type::UInt64,
+                      {rank, program.call(Function::Not, Type::Bool, {is_nan})});
+}
+
+std::vector<ValueId> inputs_of(std::span<const Accumulator> accumulators) {
+  std::vector<ValueId> inputs(accumulators.size());
+  std::ranges::transform(accumulators, inputs.begin(), &Accumulator::input);
+  return inputs;
+}
+
 Type aggregate_type(Aggregate aggregate, Type input) {
   const bool is_countable = is_numeric(input) || input == Type::Bool || input == Type::Null;
   switch (aggregate) {
     case Aggregate::Count:
     case Aggregate::Len:
+    case Aggregate::NUnique:
       return Type::Int64;
     case Aggregate::Sum:
+    case Aggregate::CumSum:
+    case Aggregate::Quantile:
     case Aggregate::Mean:
       if (!is_countable) {
         fail(ErrorKind::TypeMismatch, "{} needs numbers or booleans, not {}",
              aggregate_name(aggregate), input);
       }
-      if (aggregate == Aggregate::Mean || is_float(input)) {
+      if (aggregate == Aggregate::Mean || aggregate == Aggregate::Quantile || is_float(input)) {
         return Type::Float64;
       }
       return is_unsigned(input) ? Type::UInt64 : Type::Int64;

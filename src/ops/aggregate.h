@@ -11,11 +11,34 @@
 
 namespace vc {
 
-enum class Aggregate : std::uint8_t { Sum, Min, Max, Mean, Count, Len, First, Last, Any, All };
+enum class Aggregate : std::uint8_t {
+  Sum,
+  Min,
+  Max,
+  Mean,
+  Count,
+  Len,
+  First,
+  Last,
+  Any,
+  All,
+  // The planner builds the rest from other steps, and not from accumulators.
+  NUnique,
+  Quantile,
+  CumSum,  // Has a value for each row.
+};
+
+// Which value a quantile takes when it falls between two. Expressions build the last two from the
+// two before them.
+enum class Interpolation : std::uint8_t { Nearest, Lower, Higher, Midpoint, Linear };
 
 std::string_view aggregate_name(Aggregate aggregate);
 // The result's type. Fails if the aggregate does not take that input.
 Type aggregate_type(Aggregate aggregate, Type input);
+
+// What min and max take the largest of. It is null for a NaN. Only a NaN has rank 0 in either
+// direction, so if there are only NaNs, the result decodes to one.
+ValueId rank_without_nans(Program& program, ValueId input, bool descending);
 
 // Each skips the rows that are not live, and all but First and Last skip nulls.
 enum class Accumulation : std::uint8_t {
@@ -32,6 +55,8 @@ struct Accumulator {
   ValueId input;
   bool operator==(const Accumulator&) const = default;
 };
+
+std::vector<ValueId> inputs_of(std::span<const Accumulator> accumulators);
 
 // An accumulator's result. All zeros stand for no rows.
 struct State {

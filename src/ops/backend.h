@@ -11,6 +11,7 @@
 
 #include "core/settings.h"
 #include "ops/aggregate.h"
+#include "ops/group_layout.h"
 #include "ops/program.h"
 
 namespace vc {
@@ -37,8 +38,7 @@ struct CheckFailure : std::exception {
   std::uint64_t row;
 };
 
-// Takes any number of batches in order, none empty, and then gives its result once. Every batch
-// but the last ends at a multiple of 32 rows.
+// Takes any number of batches in order, none empty, and then gives its result once.
 template <typename Result>
 class Sink {
  public:
@@ -51,6 +51,16 @@ class Sink {
 
 using CollectSink = Sink<std::vector<Column>>;
 using ReduceSink = Sink<std::vector<State>>;
+// Gives the records as one column of u64, or nothing if a hash table ran out of room.
+using GroupSink = Sink<std::optional<Column>>;
+
+// What Op::Lookup reads.
+struct Index {
+  IndexLayout layout;
+  Column table;
+  bool has_duplicates = false;  // Then a key has the value of any one of its rows.
+};
+using IndexSink = Sink<Index>;
 
 // A pipeline has at most this many outputs, and twice as many accumulators.
 inline constexpr std::size_t kMaxPipelineOutputs = 16;
@@ -76,6 +86,18 @@ class Session {
                                                     std::uint64_t capacity) = 0;
   virtual std::unique_ptr<ReduceSink> open_reduce(const Pipeline& pipeline,
                                                   std::span<const Accumulator> accumulators) = 0;
+
+  virtual std::unique_ptr<GroupSink> open_group(const Pipeline& pipeline,
+                                                const GroupLayout& layout) = 0;
+  [[nodiscard]] virtual GroupAbilities group_abilities() const = 0;
+  // `entry` is a key and, if the layout has them, a value. Both are u64 and never null.
+  virtual std::unique_ptr<IndexSink> open_index(const Pipeline& pipeline,
+                                                std::span<const ValueId> entry,
+                                                const IndexLayout& layout) = 0;
+
+  // Each row plus all before it, with the type and bounds of `result`: i64 or u64, which wrap, from
+  // integers or booleans, and f64 from f64. The column has no nulls.
+  virtual Column running_total(const Column& column, const Column& result) = 0;
 
   // A stable sort. Neither column is a bitmap or has nulls.
   virtual SortedColumns sort(const Column& keys,

@@ -59,6 +59,12 @@ Range abs_bounds(Ranges x) {
   return {.min = 0, .max = magnitude(x[0])};
 }
 
+Range shift_bounds(Ranges x) {
+  const auto [least, most] = x[1].clamped({.min = 0, .max = 63});
+  return {.min = x[0].min >> (x[0].min < 0 ? least : most),
+          .max = x[0].max >> (x[0].max < 0 ? most : least)};
+}
+
 Range first_bounds(Ranges x) {
   return x[0];
 }
@@ -103,6 +109,12 @@ constexpr auto kFunctions = std::to_array<FunctionInfo>({
     {CompareMixed, "compare_mixed", "", 2, Internal},
     {Canonical, "canonical", "", 1, Internal},
     {OrderKey, "order_key", "", 1, Internal},
+    {FromOrderKey, "from_order_key", "", 1, Internal},
+    {ShiftRight, "shift_right", "", 2, Internal, shift_bounds},
+    {Mix, "mix", "", 1, Internal},
+    {LastBit, "last_bit", "", 1, Internal},
+    {Digit, "digit", "", 3, Internal},
+    {FromDigit, "from_digit", "", 2, Internal, nullptr, kHeavy},
 });
 
 static_assert(std::ranges::all_of(kFunctions,

@@ -43,7 +43,18 @@ enum class Function : std::uint8_t {
   CompareMixed,  // -1, 0 or 1, for a u64 and a signed integer.
   Canonical,     // A float, with one zero and one positive NaN.
   OrderKey,      // A float's bits as an unsigned number in the same order.
+  FromOrderKey,  // The reverse: an f32 from a u32, or an f64 from a u64.
+  ShiftRight,    // A 64-bit integer over 2 to the power of another, below 64, rounded down.
+  Mix,           // The hash of a u64, as mix() gives it.
+  // Floats as fixed-point numbers, for the back ends that cannot add floats by groups. A position
+  // counts bits from 2^-1074, the least that an f64 can hold.
+  LastBit,    // The position of the lowest bit that a finite f64 has set, or kFloatBits for 0.
+  Digit,      // An f64's bits from a position on, and as many as the third argument, with its sign.
+  FromDigit,  // An i64 that stands at a position, rounded to an f64.
 };
+
+// How many positions the bits of finite f64 values can have.
+inline constexpr int kFloatBits = 2098;
 
 // What a function takes and gives.
 enum class Signature : std::uint8_t {

@@ -1,6 +1,5 @@
 #include "ops/keys.h"
 
-#include <bit>
 #include <cmath>
 
 namespace vc {
@@ -14,17 +13,7 @@ Range float_key_range(Type type) {
   return full_range(type == Type::Float32 ? Type::UInt32 : Type::UInt64);
 }
 
-ValueId canonical(Program& program, ValueId value) {
-  const Type type = program[value].type;
-  return is_float(type) ? program.call(Function::Canonical, type, {value}) : value;
-}
-
-// Any fixed one-to-one map to u64 serves equality.
-ValueId lower_identity(Program& program, ValueId value) {
-  return is_float(program[value].type) ? lower_rank(program, canonical(program, value), false)
-                                       : program.convert(value, Type::UInt64);
-}
-
+// As lower_word() gives it for a canonical value.
 std::uint64_t identity_of(const Scalar& member) {
   if (!is_float(member.type)) {
     return member.bits();
@@ -37,25 +26,35 @@ std::uint64_t identity_of(const Scalar& member) {
   return member.real < 0 ? member.bits() ^ all : member.bits() | sign;
 }
 
-// The unsigned fields that order one key, most significant first.
-std::vector<ValueId> lower_fields(Program& program, const SortKey& key) {
-  const ValueId rank = lower_rank(program, canonical(program, key.value), key.order.descending);
-  if (!program[rank].nullable) {
-    return {rank};
-  }
-  const ValueId is_late = program.call(
-      key.order.nulls_last ? Function::IsNull : Function::IsNotNull, Type::Bool, {key.value});
-  return {program.convert(is_late, Type::UInt64),
-          program.call(Function::FillNull, Type::UInt64, {rank, word_constant(program, 0)})};
+}  // namespace
+
+ValueId lower_word(Program& program, ValueId value) {
+  return is_float(program[value].type) ? program.call(Function::OrderKey, Type::UInt64, {value})
+                                       : program.convert(value, Type::UInt64);
 }
 
-}  // namespace
+ValueId lower_from_word(Program& program, const Value& like, ValueId word) {
+  if (like.type == Type::Null) {
+    return program.constant(Scalar::null(Type::Null));
+  }
+  if (like.type == Type::Bool) {
+    return program.apply(Function::NotEqual, word, 0);
+  }
+  if (is_float(like.type)) {
+    const Type bits = like.type == Type::Float32 ? Type::UInt32 : Type::UInt64;
+    return program.call(Function::FromOrderKey, like.type, {program.convert(word, bits)});
+  }
+  return program.bounded(program.convert(word, like.type), like.range);
+}
+
+ValueId lower_canonical(Program& program, ValueId value) {
+  return is_float(program[value].type) ? program.apply(Function::Canonical, {value}) : value;
+}
 
 ValueId lower_rank(Program& program, ValueId value, bool descending) {
   const Type type = program[value].type;
   const Range range = is_float(type) ? float_key_range(type) : program[value].range;
-  const ValueId word = is_float(type) ? program.call(Function::OrderKey, Type::UInt64, {value})
-                                      : program.convert(value, Type::UInt64);
+  const ValueId word = lower_word(program, value);
   // The subtraction wraps, which undoes the wrapping of negative values.
   const ValueId rank = descending ? program.call(Function::Subtract, Type::UInt64,
                                                  {word_constant(program, range.max), word})
@@ -75,23 +74,12 @@ Scalar value_of_rank(Type type, const Statistics& statistics, bool descending, s
   return Scalar::from_bits(type, (key & sign) != 0 ? key ^ sign : ~key);
 }
 
-std::vector<ValueId> lower_sort_words(Program& program, std::span<const SortKey> keys) {
-  const auto bits_of = [&](ValueId id) {
-    return std::bit_width(static_cast<std::uint64_t>(program[id].range.max));
-  };
-  std::vector<ValueId> words;
-  for (const SortKey& key : keys) {
-    for (const ValueId field : lower_fields(program, key)) {
-      if (words.empty() || bits_of(words.back()) + bits_of(field) > 64) {
-        words.push_back(field);
-        continue;
-      }
-      const ValueId shift = word_constant(program, Int128{1} << bits_of(field));
-      const ValueId shifted = program.call(Function::Multiply, Type::UInt64, {words.back(), shift});
-      words.back() = program.call(Function::Add, Type::UInt64, {shifted, field});
-    }
-  }
-  return words;
+ValueId lower_from_rank(Program& program, const Value& ranked, bool descending, ValueId rank) {
+  const Range range = is_float(ranked.type) ? float_key_range(ranked.type) : ranked.range;
+  return lower_from_word(
+      program, ranked,
+      descending ? program.apply(Function::Subtract, {word_constant(program, range.max), rank})
+                 : program.apply(Function::Add, rank, range.min));
 }
 
 ValueId lower_is_in(Program& program, ValueId value, std::span<const Scalar> members) {
@@ -110,7 +98,7 @@ ValueId lower_is_in(Program& program, ValueId value, std::span<const Scalar> mem
       keys.push_back(identity_of(*converted));
     }
   }
-  return program.in_set(lower_identity(program, value), std::move(keys));
+  return program.in_set(lower_word(program, lower_canonical(program, value)), std::move(keys));
 }
 
 }  // namespace vc

@@ -43,6 +43,11 @@ ValueId Program::constant(const Scalar& scalar) {
                                               : full_range(scalar.type)});
 }
 
+ValueId Program::number(Type type, Int128 value) {
+  return constant(is_float(type) ? Scalar::of_real(type, static_cast<double>(value))
+                                 : Scalar::from_bits(type, static_cast<std::uint64_t>(value)));
+}
+
 ValueId Program::always_true() {
   return add_shared({.type = Type::Bool, .bits = 1, .range = full_range(Type::Bool)});
 }
@@ -95,6 +100,42 @@ ValueId Program::call(Function function, Type result, std::span<const ValueId> a
   return add_shared(value);
 }
 
+ValueId Program::apply(Function function, std::initializer_list<ValueId> arguments) {
+  const Signature signature = info(function).signature;
+  const bool is_test = signature == Signature::Comparison || signature == Signature::NullTest ||
+                       signature == Signature::FloatTest;
+  const ValueId typical = arguments.begin()[function == Function::IfElse ? 1 : 0];
+  return call(function, is_test ? Type::Bool : values_[typical].type, arguments);
+}
+
+ValueId Program::apply(Function function, ValueId value, Int128 operand) {
+  if (function == Function::FillNull && !values_[value].nullable) {
+    return value;
+  }
+  return apply(function, {value, number(values_[value].type, operand)});
+}
+
+ValueId Program::lookup(std::uint32_t input, const IndexLayout& layout, ValueId key) {
+  layouts_.push_back(layout);
+  return add({.op = Op::Lookup,
+              .type = Type::UInt64,
+              .nullable = true,
+              .arity = 1,
+              .operands = {key},
+              .index = input,
+              .bits = layouts_.size() - 1,
+              .range = {.min = 0, .max = layout.most_value}});
+}
+
+ValueId Program::search(std::uint32_t input, const Column& column, ValueId key) {
+  return add({.op = Op::Search,
+              .type = Type::Int64,
+              .arity = 1,
+              .operands = {key},
+              .index = input,
+              .range = {.min = 0, .max = std::max<Int128>(column.rows, 1) - 1}});
+}
+
 ValueId Program::convert(ValueId value, Type target) {
   const Value source = values_[value];
   if (source.type == target) {
@@ -144,6 +185,61 @@ ValueId Program::bounded(ValueId value, const Range& range) {
                      .arity = 1,
                      .operands = {value},
                      .range = range});
+}
+
+std::vector<ValueId> Program::import_at(const Program& other,
+                                        std::span<const ValueId> roots,
+                                        std::uint32_t first_input,
+                                        ValueId row) {
+  std::vector<bool> done(other.size());
+  std::vector<ValueId> order;
+  for (const ValueId root : roots) {
+    other.schedule(root, done, order);
+  }
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    if (const Value& value = other[order[i]]; value.op == Op::Check) {
+      other.schedule(other.checks()[value.index].culprit, done, order);
+    }
+  }
+  const std::size_t first_check = checks_.size();
+  std::vector<ValueId> imported(other.size());
+  for (const ValueId id : order) {
+    Value value = other[id];
+    std::ranges::transform(other[id].arguments(), value.operands.begin(),
+                           [&](ValueId operand) { return imported[operand]; });
+    switch (value.op) {
+      case Op::Load:
+        value.op = Op::Fetch;
+        value.arity = 1;
+        value.operands[0] = row;
+        [[fallthrough]];
+      case Op::Fetch:
+      case Op::Search:
+        value.index += first_input;
+        imported[id] = add(value);
+        break;
+      case Op::RowIndex:
+        imported[id] = bounded(apply(Function::Add, row, value.bits), value.range);
+        break;
+      case Op::Lookup:
+        imported[id] = lookup(first_input + value.index, other.layout(value), value.operands[0]);
+        break;
+      case Op::InSet:
+        imported[id] = in_set(value.operands[0], other.set(value.index));
+        break;
+      case Op::Check:
+        imported[id] = check(value.operands[0], value.operands[1], other.checks()[value.index]);
+        break;
+      default:
+        imported[id] = add(value);
+    }
+  }
+  for (Check& copy : std::span(checks_).subspan(first_check)) {
+    copy.culprit = imported[copy.culprit];
+  }
+  std::vector<ValueId> results(roots.size());
+  std::ranges::transform(roots, results.begin(), [&](ValueId root) { return imported[root]; });
+  return results;
 }
 
 void Program::schedule(ValueId root, std::vector<bool>& done, std::vector<ValueId>& order) const {

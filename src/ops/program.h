@@ -13,6 +13,7 @@
 #include "core/error.h"
 #include "core/scalar.h"
 #include "ops/function.h"
+#include "ops/index_layout.h"
 
 namespace vc {
 
@@ -26,6 +27,11 @@ enum class Op : std::uint8_t {
   Call,      // `function` of the arguments.
   Convert,   // The argument as another type, unchecked: integers wrap and floats truncate.
   InSet,     // Whether the argument, a u64, is in sorted set `index`.
+  // The value that input `index`, laid out as layout `bits`, has for the argument, or else null.
+  Lookup,
+  // How many rows of input `index`, which rises strictly, are not above the argument, which its
+  // last row is. Fastest where the argument rises slowly.
+  Search,
   // The first argument. A live row for which the second is true stops being live, and fails
   // check `index`.
   Check,
@@ -68,22 +74,40 @@ class Program {
   [[nodiscard]] const std::vector<std::uint64_t>& set(std::uint32_t index) const {
     return sets_[index];
   }
+  [[nodiscard]] const IndexLayout& layout(const Value& lookup) const {
+    return layouts_[lookup.bits];
+  }
 
   ValueId load(std::uint32_t input, const Column& column);
   // `row` must be null or within the column in every live row.
   ValueId fetch(std::uint32_t input, const Column& column, ValueId row);
   // Equal constants stay apart, so that a kernel's shape does not depend on their values.
   ValueId constant(const Scalar& scalar);
+  ValueId number(Type type, Int128 value);
   ValueId always_true();
   // Counts from 0 at source row `first`, for `rows` rows.
   ValueId row_index(std::uint64_t first, std::uint64_t rows);
   ValueId call(Function function, Type result, std::initializer_list<ValueId> arguments);
   ValueId call(Function function, Type result, std::span<const ValueId> arguments);
+  // A call that gives a boolean if it is a test, and else the type of its operands.
+  ValueId apply(Function function, std::initializer_list<ValueId> arguments);
+  // The same, with a constant of the value's type as the second argument.
+  ValueId apply(Function function, ValueId value, Int128 operand);
   ValueId convert(ValueId value, Type target);
+  // `key` must be null or below the layout's count of keys in every live row.
+  ValueId lookup(std::uint32_t input, const IndexLayout& layout, ValueId key);
+  ValueId search(std::uint32_t input, const Column& column, ValueId key);
   ValueId in_set(ValueId key, std::vector<std::uint64_t> keys);
   ValueId check(ValueId value, ValueId failed, Check check);
   // The same value, under bounds that the caller has proved.
   ValueId bounded(ValueId value, const Range& range);
+
+  // What `roots` are in source row `row` of another program, whose inputs start at `first_input`
+  // here. `row` is an i64 that is never null.
+  std::vector<ValueId> import_at(const Program& other,
+                                 std::span<const ValueId> roots,
+                                 std::uint32_t first_input,
+                                 ValueId row);
 
   // Appends the values that `root` needs and `done` lacks, arguments first, and marks them done.
   void schedule(ValueId root, std::vector<bool>& done, std::vector<ValueId>& order) const;
@@ -105,6 +129,7 @@ class Program {
   std::vector<Value> values_;
   std::vector<Check> checks_;
   std::vector<std::vector<std::uint64_t>> sets_;
+  std::vector<IndexLayout> layouts_;
   std::map<Identity, ValueId> shared_;
 };
 

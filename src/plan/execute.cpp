@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <unordered_set>
+#include <utility>
 
 #include "ops/cast.h"
-#include "plan/flow.h"
+#include "plan/group_flow.h"
+#include "plan/join_flow.h"
 #include "plan/rewrite.h"
-#include "plan/sort_flow.h"
+#include "plan/selection.h"
+#include "plan/whole_column.h"
 
 namespace vc {
 namespace {
@@ -23,6 +26,21 @@ Names with_columns_of(Names names, std::span<const ExprPtr> exprs) {
     });
   }
   return names;
+}
+
+// Those of the names that the schema has, which point into it.
+Names among(const Names& names, const Schema& schema) {
+  Names found;
+  for (const Field& field : schema.fields) {
+    if (names.contains(field.name)) {
+      found.insert(field.name);
+    }
+  }
+  return found;
+}
+
+void keep_only(Flow& flow, const Names& needed) {
+  std::erase_if(flow.scope, [&](const auto& entry) { return !needed.contains(entry.first); });
 }
 
 // Walks a plan from the top, telling each node which of its columns anything above it uses. The
@@ -98,8 +116,8 @@ class Executor {
         exprs.push_back(node.exprs[i]);
       }
     }
-    Flow flow = open(*plan.input, with_columns_of({}, exprs));
-    const std::vector<ValueId> values = flow.lower(exprs);
+    Flow flow = open(plan.input(), with_columns_of({}, exprs));
+    const std::vector<ValueId> values = lower(flow, exprs);
     if (node.is_one_row) {
       flow.become_one_row();
     }
@@ -118,8 +136,8 @@ class Executor {
   // Each operand of an `and` is its own stage, so that later ones load only the surviving rows.
   Flow open_node(const Filter& node, const Plan& plan, const Names& needed) {
     const std::vector<ExprPtr> stages = conjuncts(node.predicate);
-    Flow flow = open(*plan.input, with_columns_of(needed, stages));
-    const std::vector<ValueId> values = flow.lower(stages);
+    Flow flow = open(plan.input(), with_columns_of(needed, stages));
+    const std::vector<ValueId> values = lower(flow, stages);
     for (std::size_t i = 0; i < stages.size(); ++i) {
       flow.filter(flow.program.convert(values[i], Type::Bool));
       flow.note("filter", [&] { return to_string(*stages[i]); });
@@ -128,7 +146,7 @@ class Executor {
   }
 
   Flow open_node(const Slice& node, const Plan& plan, const Names& needed) {
-    Flow flow = open_unfiltered(*plan.input, needed);
+    Flow flow = open_unfiltered(plan.input(), needed);
     const Int128 first = node.offset < 0 ? Int128{flow.rows()} + node.offset : node.offset;
     const Range kept =
         Range{.min = first, .max = first + node.length}.clamped({.min = 0, .max = flow.rows()});
@@ -140,16 +158,16 @@ class Executor {
   Flow open_node(const RowIndex& /*node*/, const Plan& plan, const Names& needed) {
     const std::string_view name = plan.schema.fields[0].name;
     if (!needed.contains(name)) {
-      return open(*plan.input, needed);
+      return open(plan.input(), needed);
     }
-    Flow flow = open_unfiltered(*plan.input, needed);
+    Flow flow = open_unfiltered(plan.input(), needed);
     flow.scope[name] = flow.row_index();
     flow.note("number", [&] { return fmt::format("the rows as {}", name); });
     return flow;
   }
 
   Flow open_node(const Gather& node, const Plan& plan, const Names& needed) {
-    const Table table = collect(open(*plan.input, needed), plan.input->schema, needed);
+    const Table table = collect(open(plan.input(), needed), plan.input().schema, needed);
     Flow flow(driver_, explanation_, node.indices.rows);
     const ValueId row = checked_index(flow.program, flow.load(node.indices), table.rows);
     for (std::size_t i = 0; i < table.columns.size(); ++i) {
@@ -179,19 +197,110 @@ class Executor {
                           .after = fmt::format(" is out of range for {} rows", rows)});
   }
 
+  // A flow that holds the keys, with only what is needed in scope.
+  Flow open_keyed(const Plan& plan, const Names& needed, std::span<const ExprPtr> keys) {
+    Flow flow = open(plan, with_columns_of(needed, keys));
+    flow.held = lower(flow, keys);
+    keep_only(flow, needed);
+    return flow;
+  }
+
   Flow open_node(const Sort& node, const Plan& plan, const Names& needed) {
-    Flow flow = open(*plan.input, with_columns_of(needed, node.keys));
-    const std::vector<ValueId> values = flow.lower(node.keys);
-    std::vector<SortKey> keys(values.size());
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      keys[i] = {.value = values[i], .order = node.orders[i]};
+    Flow flow = open_keyed(plan.input(), needed, node.keys);
+    const SortKeys keys{.values = std::exchange(flow.held, {}), .orders = node.orders};
+    return node.limit ? sort_first_rows(std::move(flow), keys, *node.limit)
+                      : sort_flow(std::move(flow), keys);
+  }
+
+  Flow open_node(const GroupBy& node, const Plan& plan, const Names& needed) {
+    std::vector<std::string_view> names;
+    std::vector<ExprPtr> aggregates;
+    for (std::size_t i = 0; i < plan.schema.fields.size(); ++i) {
+      const std::string& name = plan.schema.fields[i].name;
+      if (i < node.keys.size() || needed.contains(name)) {
+        names.emplace_back(name);
+        if (i >= node.keys.size()) {
+          aggregates.push_back(node.aggregates[i - node.keys.size()]);
+        }
+      }
     }
-    std::erase_if(flow.scope, [&](const auto& entry) { return !needed.contains(entry.first); });
-    return sort_flow(driver_, explanation_, std::move(flow), keys);
+    Flow rows = open_keyed(plan.input(), with_columns_of({}, aggregates), node.keys);
+    rows.note("key", [&] { return to_string(node.keys); });
+    Flow groups = group_flow(std::move(rows), aggregates, node.maintains_order);
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      groups.scope[names[i]] = groups.held[i];
+    }
+    groups.held.clear();
+    keep_only(groups, needed);
+    return groups;
+  }
+
+  Flow open_node(const Unique& node, const Plan& plan, const Names& needed) {
+    return unique_flow(open_keyed(plan.input(), needed, node.keys), node);
+  }
+
+  Flow open_node(const GroupHead& node, const Plan& plan, const Names& needed) {
+    return group_head_flow(open_keyed(plan.input(), needed, node.keys), node);
+  }
+
+  Flow open_node(const Join& node, const Plan& plan, const Names& needed) {
+    const Names used =
+        with_columns_of(among(needed, plan.schema), {&node.condition, node.condition ? 1U : 0U});
+    const auto open_side = [&](Side side, const Plan& input) {
+      return open_keyed(input, among(used, input.schema), node.keys_of(side));
+    };
+    const Side first = Joiner::first_side(node, plan.input(Side::Left)->estimated_rows,
+                                          plan.input(Side::Right)->estimated_rows);
+    const Side second = opposite(first);
+    Joiner joiner(node, first, open_side(first, *plan.input(first)));
+    PlanPtr other = plan.input(second);
+    if (driver_.tuning().optimize != 0 && node.kind != JoinKind::Cross &&
+        !node.keeps_unmatched(second)) {
+      const KeyFilter filter{.keys = node.keys_of(second),
+                             .has_partner = [&](Flow& flow, std::span<const ValueId> keys) {
+                               return joiner.has_partner(flow, keys);
+                             }};
+      other =
+          rewritten_.emplace_back(with_key_filter(other, filter, plan.input(first)->drops_rows));
+    }
+    Flow joined = joiner.join(open_side(second, *other));
+    joined.held.clear();
+    keep_only(joined, among(needed, plan.schema));
+    return joined;
+  }
+
+  Flow open_node(const KeyFilter& node, const Plan& plan, const Names& needed) {
+    Flow flow = open_keyed(plan.input(), needed, node.keys);
+    flow.filter(node.has_partner(flow, std::exchange(flow.held, {})));
+    flow.note("filter", [&] {
+      return fmt::format("{} among the keys of a later join", to_string(node.keys));
+    });
+    return flow;
+  }
+
+  Flow open_node(const Concat& /*node*/, const Plan& plan, const Names& needed) {
+    if (plan.inputs.size() == 1) {
+      return open(plan.input(), needed);
+    }
+    std::vector<Table> parts;
+    std::uint64_t rows = 0;
+    for (const PlanPtr& input : plan.inputs) {
+      rows += parts.emplace_back(collect(open(*input, needed), input->schema, needed)).rows;
+      require_countable(rows, "concatenation");
+    }
+    std::vector<Column> columns;
+    std::vector<Column> pieces(parts.size());
+    for (std::size_t i = 0; i < parts[0].columns.size(); ++i) {
+      std::ranges::transform(parts, pieces.begin(),
+                             [&](const Table& part) { return part.columns[i]; });
+      columns.push_back(Flow(driver_, explanation_, rows).concat(pieces));
+    }
+    return scan(rows, parts[0].schema, needed, columns);
   }
 
   Driver& driver_;
   Explanation& explanation_;
+  std::vector<PlanPtr> rewritten_;  // Names point into these too.
 };
 
 }  // namespace

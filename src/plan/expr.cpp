@@ -28,16 +28,20 @@ ExprPtr make_expr(Expr expr) {
   expr.aggregate_depth = 0;
   expr.varies_by_row = expr.kind == ExprKind::Column;
   expr.can_fail = expr.strict;
+  expr.is_cumulative = expr.kind == ExprKind::Aggregate && expr.aggregate == Aggregate::CumSum;
   for (const ExprPtr& argument : expr.arguments) {
     expr.depth = std::max(expr.depth, argument->depth + 1);
     expr.size += argument->size;
     expr.aggregate_depth = std::max(expr.aggregate_depth, argument->aggregate_depth);
     expr.varies_by_row = expr.varies_by_row || argument->varies_by_row;
     expr.can_fail = expr.can_fail || argument->can_fail;
+    expr.is_cumulative = expr.is_cumulative || argument->is_cumulative;
   }
   if (expr.kind == ExprKind::Aggregate) {
     ++expr.aggregate_depth;
-    expr.varies_by_row = false;
+    expr.varies_by_row = expr.aggregate == Aggregate::CumSum;
+  } else if (expr.kind == ExprKind::Formula) {
+    expr.varies_by_row = expr.arguments.back()->varies_by_row;
   }
   if (expr.depth > kMaxDepth || expr.size > kMaxSize) {
     fail(ErrorKind::Unsupported, "an expression may be at most {} deep and have {} nodes",
@@ -128,8 +132,8 @@ std::string output_name(const Expr& expr) {
 }
 
 std::string to_string(const Expr& expr) {
-  std::vector<std::string> parts(expr.arguments.size());
-  std::ranges::transform(expr.arguments, parts.begin(),
+  std::vector<std::string> parts(expr.arguments.size() - (expr.kind == ExprKind::Formula ? 1 : 0));
+  std::ranges::transform(std::span(expr.arguments).first(parts.size()), parts.begin(),
                          [](const ExprPtr& argument) { return to_string(*argument); });
   switch (expr.kind) {
     case ExprKind::Column:
@@ -144,6 +148,10 @@ std::string to_string(const Expr& expr) {
       return fmt::format("{}({})", aggregate_name(expr.aggregate), fmt::join(parts, ""));
     case ExprKind::Alias:
       return fmt::format("{} as {}", parts[0], expr.name);
+    case ExprKind::Formula:
+      return fmt::format("{}({})", expr.name, fmt::join(parts, ", "));
+    case ExprKind::Deviation:
+      return fmt::format("({} - {})", parts[0], parts[1]);
     case ExprKind::Call:
       break;
   }
@@ -155,11 +163,37 @@ std::string to_string(const Expr& expr) {
                                  : fmt::format("({} {} {})", parts[0], function.symbol, parts[1]);
 }
 
+std::string to_string(std::span<const ExprPtr> exprs) {
+  std::vector<std::string> parts(exprs.size());
+  std::ranges::transform(exprs, parts.begin(),
+                         [](const ExprPtr& expr) { return to_string(*expr); });
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
 void visit_nodes(const Expr& expr, const std::function<void(const Expr&)>& visit) {
   for (const ExprPtr& argument : expr.arguments) {
     visit_nodes(*argument, visit);
   }
   visit(expr);
+}
+
+ExprPtr with_columns_replaced(const ExprPtr& expr,
+                              const std::function<ExprPtr(const std::string& name)>& replace) {
+  if (expr->kind == ExprKind::Column) {
+    return replace(expr->name);
+  }
+  Expr copy = *expr;
+  for (ExprPtr& argument : copy.arguments) {
+    argument = with_columns_replaced(argument, replace);
+    if (!argument) {
+      return nullptr;
+    }
+  }
+  return make_expr(std::move(copy));
+}
+
+bool has_aggregates(std::span<const ExprPtr> exprs) {
+  return std::ranges::any_of(exprs, [](const ExprPtr& expr) { return expr->aggregate_depth != 0; });
 }
 
 std::vector<ExprPtr> conjuncts(const ExprPtr& predicate) {

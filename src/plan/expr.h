@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -16,16 +17,28 @@ namespace vc {
 struct Expr;
 using ExprPtr = std::shared_ptr<const Expr>;
 
-enum class ExprKind : std::uint8_t { Column, Literal, Call, Cast, IsIn, Aggregate, Alias };
+enum class ExprKind : std::uint8_t {
+  Column,
+  Literal,
+  Call,
+  Cast,
+  IsIn,
+  Aggregate,
+  Alias,
+  Formula,    // Shown as `name` of its arguments but the last, and computed as that.
+  Deviation,  // A number minus its mean, as an f64, without rounding a large integer first.
+};
 
 struct Expr {
   ExprKind kind = ExprKind::Literal;
   std::vector<ExprPtr> arguments{};
-  std::string name{};              // Column, Alias.
+  std::string name{};              // Column, Alias, Formula.
   std::vector<Scalar> literals{};  // Literal: its value. IsIn: the members.
   Function function{};             // Call.
   int decimals = 0;                // A call that rounds.
   Aggregate aggregate{};
+  double quantile = 0;
+  Interpolation interpolation{};
   Type target{};  // Cast.
   bool strict = false;
 
@@ -35,6 +48,7 @@ struct Expr {
   std::uint32_t aggregate_depth = 0;  // How deeply aggregates nest in it.
   bool varies_by_row = false;         // Whether it reads a column outside any aggregate.
   bool can_fail = false;
+  bool is_cumulative = false;  // Whether it has a cumulative sum in it.
 };
 
 // Fills in the derived members, and refuses an expression past the limits.
@@ -59,9 +73,14 @@ const Expr& without_alias(const ExprPtr& expr);
 // Its alias, else the name of its leftmost column, as in Polars.
 std::string output_name(const Expr& expr);
 std::string to_string(const Expr& expr);
+std::string to_string(std::span<const ExprPtr> exprs);
 
 // Visits every node, arguments first.
 void visit_nodes(const Expr& expr, const std::function<void(const Expr&)>& visit);
+// The same expression with each column replaced, or null if `replace` gives null for one.
+ExprPtr with_columns_replaced(const ExprPtr& expr,
+                              const std::function<ExprPtr(const std::string& name)>& replace);
+bool has_aggregates(std::span<const ExprPtr> exprs);
 // The operands of nested ands, from left to right.
 std::vector<ExprPtr> conjuncts(const ExprPtr& predicate);
 

@@ -1,32 +1,59 @@
 #include "plan/flow.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <map>
 
 #include "core/host_column.h"
 
 namespace vc {
-namespace {
 
-// Wide work runs as several pipelines: a kernel's compile time grows faster than its size, and
-// groups of columns with the same types share one.
-template <typename Item>
-std::span<const Item> next_group(std::span<const Item>& rest) {
-  const auto group = rest.first(std::min(rest.size(), kMaxPipelineOutputs));
-  rest = rest.subspan(group.size());
-  return group;
+void require_countable(Int128 rows, std::string_view maker) {
+  if (rows > Int128{kMaxRows}) {
+    fail(ErrorKind::Unsupported, "the {} gives {} rows, which is past the limit of {}", maker, rows,
+         kMaxRows);
+  }
 }
 
-}  // namespace
+Flow Flow::holding(std::vector<ValueId> values) const {
+  Flow copy = *this;
+  copy.scope.clear();
+  copy.held = std::move(values);
+  return copy;
+}
+
+std::vector<ValueId> Flow::carried() const {
+  std::vector<ValueId> values;
+  values.reserve(scope.size() + held.size());
+  for (const auto& entry : scope) {
+    values.push_back(entry.second);
+  }
+  values.insert(values.end(), held.begin(), held.end());
+  return values;
+}
+
+void Flow::carry(const Flow& other, std::span<const ValueId> values) {
+  auto next = values.begin();
+  for (const auto& entry : other.scope) {
+    scope[entry.first] = *next++;
+  }
+  held.assign(next, values.end());
+}
 
 std::uint32_t Flow::add_input(const Column& column) {
+  const auto known = std::ranges::find_if(source_.inputs, [&](const Column& input) {
+    return input.storage == column.storage && input.type == column.type;
+  });
+  if (column.storage && known != source_.inputs.end()) {
+    return static_cast<std::uint32_t>(known - source_.inputs.begin());
+  }
   source_.inputs.push_back(driver_->make_resident(column));
   return static_cast<std::uint32_t>(source_.inputs.size() - 1);
 }
 
 ValueId Flow::load(const Column& column) {
+  if (source_.begin != 0) {
+    return fetch(column, row_index());
+  }
   const std::uint32_t input = add_input(column);
   return program.load(input, source_.inputs[input]);
 }
@@ -36,10 +63,28 @@ ValueId Flow::fetch(const Column& column, ValueId row) {
   return program.fetch(input, source_.inputs[input], row);
 }
 
-std::vector<ValueId> Flow::lower(std::span<const ExprPtr> exprs) {
-  return lower_expressions(
-      program, scope, exprs,
-      [this](std::span<const AggregateRequest> requests) { return reduce(requests); });
+ValueId Flow::lookup(const Index& index, ValueId key) {
+  return program.lookup(add_input(index.table), index.layout, program.convert(key, Type::UInt64));
+}
+
+ValueId Flow::search(const Column& rising, ValueId key) {
+  return program.search(add_input(rising), rising, key);
+}
+
+std::vector<ValueId> Flow::reread(const Flow& other, std::span<const ValueId> values, ValueId row) {
+  const auto first_input = static_cast<std::uint32_t>(source_.inputs.size());
+  std::ranges::copy(other.source_.inputs, std::back_inserter(source_.inputs));
+  return program.import_at(
+      other.program, values, first_input,
+      program.apply(Function::Add, program.convert(row, Type::Int64), other.source_.begin));
+}
+
+ValueId Flow::drop_nulls(ValueId value) {
+  if (!program[value].nullable) {
+    return value;
+  }
+  filter(program.apply(Function::IsNotNull, {value}));
+  return program.apply(Function::FillNull, value, program[value].range.min);
 }
 
 void Flow::slice(std::uint64_t first, std::uint64_t count) {
@@ -51,31 +96,6 @@ void Flow::become_one_row() {
   source_ = {.inputs = {}, .end = 1};
   filters_.clear();
   notes_.clear();
-}
-
-std::vector<Scalar> Flow::reduce(std::span<const AggregateRequest> requests) {
-  std::vector<Scalar> results;
-  while (!requests.empty()) {
-    std::vector<Accumulator> accumulators;
-    std::vector<AggregatePlan> plans;
-    std::vector<std::string> names;
-    std::vector<std::string> inputs;
-    for (const auto& [expr, input] : next_group(requests)) {
-      plans.push_back(lower_aggregate(program, expr->aggregate, input, accumulators));
-      inputs.push_back(expr->arguments.empty() ? "" : to_string(*expr->arguments[0]));
-      if (driver_->options().reports) {
-        names.push_back(to_string(*expr));
-      }
-    }
-    const std::vector<State> states = driver_->reduce(pipeline(), accumulators, source_);
-    explain_steps(Explanation::line("reduce", fmt::format("{}", fmt::join(names, ", "))));
-    for (std::size_t i = 0; i < plans.size(); ++i) {
-      const bool is_stand_in = !driver_->options().computes && plans[i].result != Type::Null;
-      results.push_back(is_stand_in ? Scalar::from_bits(plans[i].result, 0)
-                                    : finish_aggregate(plans[i], states, inputs[i]));
-    }
-  }
-  return results;
 }
 
 std::optional<Column> Flow::existing_column(ValueId id) const {
@@ -103,18 +123,17 @@ Table Flow::collect(std::span<const ValueId> outputs) {
     }
   }
   Table table{.schema = {}, .columns = {}, .rows = rows()};
-  if (outputs.empty() && is_filtered()) {
-    table.rows = driver_->count(pipeline(), source_);
-    explain_steps(Explanation::line("reduce", "len()"));
+  if (outputs.empty()) {
+    table.rows = count();
   }
+  // Wide work runs as several pipelines: a kernel's compile time grows faster than its size, and
+  // groups of columns with the same types share one.
   for (std::span<const ValueId> rest = computed; !rest.empty();) {
-    const std::span<const ValueId> group = next_group(rest);
+    const std::span<const ValueId> group = take_first(rest, kMaxPipelineOutputs);
     std::vector<Column> results = driver_->collect(pipeline(), group, source_);
     table.rows = results[0].rows;
-    if (driver_->options().reports) {
-      explain_steps(Explanation::line(is_filtered() ? "compact" : "write",
-                                      describe_columns(results, driver_->tuning())));
-    }
+    explain_pipeline(is_filtered() ? "compact" : "write",
+                     [&] { return describe_columns(results, driver_->tuning()); });
     for (std::size_t i = 0; i < group.size(); ++i) {
       columns[group[i]] = std::move(results[i]);
     }
@@ -125,12 +144,102 @@ Table Flow::collect(std::span<const ValueId> outputs) {
   return table;
 }
 
-void Flow::explain_steps(const std::string& sink) {
+Flow Flow::materialized() {
+  const Table table = collect(carried());
+  Flow flow = fresh(table.rows);
+  std::vector<ValueId> values(table.columns.size());
+  std::ranges::transform(table.columns, values.begin(),
+                         [&](const Column& column) { return flow.load(column); });
+  flow.carry(*this, values);
+  flow.note("scan", [&] { return describe_columns(table.columns, driver_->tuning()); });
+  return flow;
+}
+
+std::uint64_t Flow::count() {
+  if (!is_filtered()) {
+    return rows();
+  }
+  const std::uint64_t live = driver_->count(pipeline(), source_);
+  explain_pipeline("reduce", [] { return "len()"; });
+  return live;
+}
+
+std::vector<State> Flow::reduce(std::span<const Accumulator> accumulators,
+                                const Describe& describe) {
+  std::vector<State> states = driver_->reduce(pipeline(), accumulators, source_);
+  explain_pipeline("reduce", describe);
+  return states;
+}
+
+std::optional<Column> Flow::group(const GroupLayout& layout, const Describe& describe) {
+  std::optional<Column> table = driver_->group(pipeline(), layout, source_);
+  explain_pipeline("group", [&] {
+    return fmt::format("{} of {} slots of {} bytes{}{}",
+                       layout.is_hashed ? "a hash table" : "an array", layout.slots,
+                       8 * layout.record_words, describe(), table ? "" : ", which ran out of room");
+  });
+  return table;
+}
+
+Index Flow::index(ValueId key,
+                  std::uint64_t keys,
+                  std::optional<ValueId> value,
+                  std::uint64_t most_rows) {
+  Flow entries = holding({});
+  std::vector<ValueId> entry = {entries.program.convert(entries.drop_nulls(key), Type::UInt64)};
+  std::optional<std::uint64_t> most_value;
+  if (value) {
+    entry.push_back(entries.program.convert(*value, Type::UInt64));
+    most_value = program[*value].range.max;
+  }
+  const IndexLayout layout = IndexLayout::chosen(std::max<std::uint64_t>(keys, 1), most_value,
+                                                 most_rows, driver_->tuning());
+  Index index = driver_->index(entries.pipeline(), entry, layout, source_);
+  explain_pipeline("index", [&] { return layout.to_string(); });
+  return index;
+}
+
+SortedColumns Flow::sort(const Column& keys,
+                         const std::optional<Column>& payload,
+                         bool descending) const {
+  SortedColumns sorted = driver_->sort(
+      driver_->make_resident(keys),
+      payload ? std::optional(driver_->make_resident(*payload)) : std::nullopt, descending);
+  explain_step([&] {
+    const Tuning& tuning = driver_->tuning();
+    return Explanation::line("keys", describe_column(keys, tuning)) +
+           (payload ? Explanation::line("payload", describe_column(*payload, tuning)) : "");
+  });
+  return sorted;
+}
+
+Column Flow::running_total(const Column& column, Type type, const Range& range) const {
+  Column totals = driver_->running_total(column, type, range);
+  explain_step(
+      [&] { return Explanation::line("write", describe_column(totals, driver_->tuning())); });
+  return totals;
+}
+
+Column Flow::concat(std::span<const Column> parts) const {
+  Column whole = driver_->concat(parts);
+  explain_step(
+      [&] { return Explanation::line("write", describe_column(whole, driver_->tuning())); });
+  return whole;
+}
+
+void Flow::explain_pipeline(std::string_view verb, const Describe& describe) const {
   const std::vector<StepReport> steps = driver_->take_reports();
   for (const StepReport& step : steps) {
     // A step before the last counted the rows, so that the output could be allocated exactly.
     explanation_->add(step, notes_,
-                      &step == &steps.back() ? sink : Explanation::line("reduce", "len()"));
+                      &step == &steps.back() ? Explanation::line(verb, describe())
+                                             : Explanation::line("reduce", "len()"));
+  }
+}
+
+void Flow::explain_step(const Describe& lines) const {
+  for (const StepReport& step : driver_->take_reports()) {
+    explanation_->add(step, {}, lines());
   }
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -10,40 +12,90 @@
 
 namespace vc {
 
+// Removes and returns up to `count` items.
+template <typename Item>
+std::span<Item> take_first(std::span<Item>& rest, std::size_t count) {
+  const std::span<Item> taken = rest.first(std::min(rest.size(), count));
+  rest = rest.subspan(taken.size());
+  return taken;
+}
+
+// Fails if a step, named by `maker`, would give more rows than a column may have.
+void require_countable(Int128 rows, std::string_view maker);
+
 // A pipeline under construction: a source, and the values and filters stacked on it so far.
-// Nothing runs until something needs its rows.
+// Nothing runs until something needs its rows. A copy goes its own way from there.
 class Flow {
  public:
+  // Says what a sink does. It is called only when explaining.
+  using Describe = std::function<std::string()>;
+
   Flow(Driver& driver, Explanation& explanation, std::uint64_t rows)
       : driver_(&driver), explanation_(&explanation), source_{.inputs = {}, .end = rows} {}
 
   Program program;
   Scope scope;
+  std::vector<ValueId> held;  // Values without names, which go wherever the scope goes.
 
-  // Adds a column with one row for each of the source's.
+  [[nodiscard]] Driver& driver() const { return *driver_; }
+  // Another flow of the same query.
+  [[nodiscard]] Flow fresh(std::uint64_t rows) const { return {*driver_, *explanation_, rows}; }
+  // The same rows with an empty scope.
+  [[nodiscard]] Flow holding(std::vector<ValueId> values) const;
+  // The values in scope, and then those held.
+  [[nodiscard]] std::vector<ValueId> carried() const;
+  // Takes the other's names, for values in the order of its carried().
+  void carry(const Flow& other, std::span<const ValueId> values);
+
+  // Adds a column with one row for each of rows().
   ValueId load(const Column& column);
   // Adds a column of any length, to be read at `row`.
   ValueId fetch(const Column& column, ValueId row);
+  ValueId lookup(const Index& index, ValueId key);
+  ValueId search(const Column& rising, ValueId key);
+  // Computes another flow's values again, in the row whose row_index() is `row`.
+  std::vector<ValueId> reread(const Flow& other, std::span<const ValueId> values, ValueId row);
 
-  // Runs any aggregates in the expressions now, over the rows that are live.
-  std::vector<ValueId> lower(std::span<const ExprPtr> exprs);
   void filter(ValueId keep) { filters_.push_back(keep); }
+  // Drops the rows where the value is null, and gives it as one that never is.
+  ValueId drop_nulls(ValueId value);
+  void clear_filters() { filters_.clear(); }
+  [[nodiscard]] std::span<const ValueId> filters() const { return filters_; }
   [[nodiscard]] bool is_filtered() const { return !filters_.empty(); }
 
-  // For a flow without filters: its rows, their numbers, and keeping only some of them.
+  // The rows before any filter, and their numbers.
   [[nodiscard]] std::uint64_t rows() const { return source_.rows(); }
   ValueId row_index() { return program.row_index(source_.begin, rows()); }
+  // For a flow without filters.
   void slice(std::uint64_t first, std::uint64_t count);
 
   // From here on there is one row, and only constants mean anything.
   void become_one_row();
 
-  // Runs the pipeline. Columns that would only be copied are shared instead.
+  // Each of these runs the pipeline. Columns that would only be copied are shared instead.
   Table collect(std::span<const ValueId> outputs);
+  Column column(ValueId output) { return collect({&output, 1}).columns[0]; }
+  // A flow without filters that loads what this one carries.
+  Flow materialized();
+  std::uint64_t count();
+  std::vector<State> reduce(std::span<const Accumulator> accumulators, const Describe& describe);
+  std::optional<Column> group(const GroupLayout& layout, const Describe& describe);
+  // Leaves out null keys. There are at most `most_rows` others, and all are below `keys`.
+  Index index(ValueId key,
+              std::uint64_t keys,
+              std::optional<ValueId> value,
+              std::uint64_t most_rows);
+
+  // These run a step on whole columns, and explain it.
+  [[nodiscard]] SortedColumns sort(const Column& keys,
+                                   const std::optional<Column>& payload,
+                                   bool descending) const;
+  [[nodiscard]] Column running_total(const Column& column, Type type, const Range& range) const;
+  [[nodiscard]] Column concat(std::span<const Column> parts) const;
 
   // Adds a line to the pipeline's description. `describe` is called only when explaining.
-  template <typename Describe>
-  void note(std::string_view verb, const Describe& describe) {
+  template <typename Detail>
+  void note(std::string_view verb, const Detail& describe) {
     if (driver_->options().reports) {
       notes_.push_back(Explanation::line(verb, describe()));
     }
@@ -53,8 +105,8 @@ class Flow {
   std::uint32_t add_input(const Column& column);
   [[nodiscard]] Pipeline pipeline() const { return {.program = program, .filters = filters_}; }
   [[nodiscard]] std::optional<Column> existing_column(ValueId id) const;
-  std::vector<Scalar> reduce(std::span<const AggregateRequest> requests);
-  void explain_steps(const std::string& sink);
+  void explain_pipeline(std::string_view verb, const Describe& describe) const;
+  void explain_step(const Describe& lines) const;
 
   Driver* driver_;
   Explanation* explanation_;

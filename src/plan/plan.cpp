@@ -1,6 +1,7 @@
 #include "plan/plan.h"
 
 #include <algorithm>
+#include <numeric>
 #include <unordered_map>
 
 #include "plan/lower.h"
@@ -8,18 +9,49 @@
 namespace vc {
 namespace {
 
-// Plans are walked recursively.
+// Plans are walked recursively, and one that is used twice is walked twice.
 constexpr std::uint32_t kMaxDepth = 1000;
+constexpr std::uint32_t kMaxSize = 100'000;
+
+template <typename... Kinds>
+bool is_any_of(const Plan::Node& node) {
+  return (std::holds_alternative<Kinds>(node) || ...);
+}
+
+// Only to choose which side of a join runs first. Filters are taken to keep half.
+double estimate_rows(const Plan& plan) {
+  if (const auto* scan = std::get_if<Scan>(&plan.node)) {
+    return static_cast<double>(scan->rows);
+  }
+  if (const auto* gather = std::get_if<Gather>(&plan.node)) {
+    return static_cast<double>(gather->indices.rows);
+  }
+  const double rows = plan.input().estimated_rows;
+  if (const auto* slice = std::get_if<Slice>(&plan.node)) {
+    return std::min(rows, static_cast<double>(slice->length));
+  }
+  if (const auto* project = std::get_if<Project>(&plan.node)) {
+    return project->is_one_row ? 1 : rows;
+  }
+  if (const auto* join = std::get_if<Join>(&plan.node); join != nullptr && !join->only_filters()) {
+    const double right = plan.input(Side::Right)->estimated_rows;
+    return join->kind == JoinKind::Cross ? rows * right : std::max(rows, right);
+  }
+  if (is_any_of<Concat>(plan.node)) {
+    return std::transform_reduce(plan.inputs.begin(), plan.inputs.end(), 0.0, std::plus(),
+                                 [](const PlanPtr& input) { return input->estimated_rows; });
+  }
+  return is_any_of<RowIndex, Sort>(plan.node) ? rows : rows / 2;
+}
 
 PlanPtr on_top_of(const PlanPtr& input, Plan::Node node, Schema schema) {
-  if (input->depth >= kMaxDepth) {
-    fail(ErrorKind::Unsupported, "a plan may have at most {} steps; collect part of it first",
-         kMaxDepth);
+  return checked_plan(std::move(node), {input}, std::move(schema));
+}
+
+void require_keys(std::span<const ExprPtr> keys, std::string_view user) {
+  if (keys.empty()) {
+    fail(ErrorKind::InvalidArgument, "{} needs at least one key", user);
   }
-  return std::make_shared<const Plan>(Plan{.node = std::move(node),
-                                           .input = input,
-                                           .schema = std::move(schema),
-                                           .depth = input->depth + 1});
 }
 
 // A column that is only passed on or renamed keeps its Arrow flag and metadata.
@@ -38,11 +70,42 @@ Schema projected_schema(const Schema& input, const std::vector<ExprPtr>& exprs) 
 
 }  // namespace
 
+PlanPtr make_plan(Plan::Node node, std::vector<PlanPtr> inputs, Schema schema) {
+  Plan plan{.node = std::move(node), .inputs = std::move(inputs), .schema = std::move(schema)};
+  const auto* join = std::get_if<Join>(&plan.node);
+  plan.drops_rows =
+      is_any_of<Filter, Slice>(plan.node) || (join != nullptr && join->only_filters());
+  plan.is_costly = is_any_of<Sort, GroupBy, Join>(plan.node);
+  for (const PlanPtr& input : plan.inputs) {
+    plan.depth = std::max(plan.depth, input->depth + 1);
+    plan.size = std::min(plan.size + input->size, kMaxSize + 1);
+    plan.drops_rows = plan.drops_rows || input->drops_rows;
+    plan.is_costly = plan.is_costly || input->is_costly;
+  }
+  plan.estimated_rows = estimate_rows(plan);
+  return std::make_shared<const Plan>(std::move(plan));
+}
+
+PlanPtr checked_plan(Plan::Node node, std::vector<PlanPtr> inputs, Schema schema) {
+  PlanPtr plan = make_plan(std::move(node), std::move(inputs), std::move(schema));
+  if (plan->depth > kMaxDepth || plan->size > kMaxSize) {
+    fail(ErrorKind::Unsupported,
+         "a plan may have at most {} steps in a chain and {} in all; collect part of it first",
+         kMaxDepth, kMaxSize);
+  }
+  return plan;
+}
+
+void require_condition(const Schema& schema, const ExprPtr& condition, std::string_view user) {
+  const Type type = infer_types(schema, {&condition, 1})[0];
+  if (type != Type::Bool && type != Type::Null) {
+    fail(ErrorKind::TypeMismatch, "{} needs booleans, and '{}' is {}", user, to_string(*condition),
+         type);
+  }
+}
+
 PlanPtr scan_plan(const Table& table) {
-  return std::make_shared<const Plan>(
-      Plan{.node = Scan{.columns = table.columns, .rows = table.rows},
-           .input = nullptr,
-           .schema = table.schema});
+  return make_plan(Scan{.columns = table.columns, .rows = table.rows}, {}, table.schema);
 }
 
 PlanPtr select_plan(const PlanPtr& input, std::vector<ExprPtr> exprs) {
@@ -74,11 +137,7 @@ PlanPtr with_columns_plan(const PlanPtr& input, const std::vector<ExprPtr>& expr
 }
 
 PlanPtr filter_plan(const PlanPtr& input, ExprPtr predicate) {
-  const Type type = infer_types(input->schema, {&predicate, 1})[0];
-  if (type != Type::Bool && type != Type::Null) {
-    fail(ErrorKind::TypeMismatch, "a filter needs booleans, and '{}' is {}", to_string(*predicate),
-         type);
-  }
+  require_condition(input->schema, predicate, "a filter");
   return on_top_of(input, Filter{std::move(predicate)}, input->schema);
 }
 
@@ -105,12 +164,78 @@ PlanPtr gather_plan(const PlanPtr& input, const Column& indices) {
 }
 
 PlanPtr sort_plan(const PlanPtr& input, std::vector<ExprPtr> keys, std::vector<KeyOrder> orders) {
-  if (keys.empty()) {
-    fail(ErrorKind::InvalidArgument, "a sort needs at least one key");
-  }
+  require_keys(keys, "a sort");
   infer_types(input->schema, keys);
   return on_top_of(input, Sort{.keys = std::move(keys), .orders = std::move(orders)},
                    input->schema);
+}
+
+PlanPtr group_by_plan(const PlanPtr& input, GroupBy group_by) {
+  require_keys(group_by.keys, "a group-by");
+  std::vector<ExprPtr> outputs = group_by.keys;
+  for (const ExprPtr& expr : group_by.aggregates) {
+    if (expr->is_cumulative) {
+      fail(ErrorKind::Unsupported, "there is no cumulative sum within groups, as in '{}'",
+           to_string(*expr));
+    }
+    if (expr->varies_by_row) {
+      fail(ErrorKind::InvalidArgument,
+           "'{}' must give one value for each group; put its columns in aggregates",
+           to_string(*expr));
+    }
+    outputs.push_back(expr);
+  }
+  return on_top_of(input, std::move(group_by), projected_schema(input->schema, outputs));
+}
+
+PlanPtr group_head_plan(const PlanPtr& input, GroupHead head) {
+  require_keys(head.keys, "a group-by");
+  std::vector<ExprPtr> columns = head.keys;
+  const Schema keys = projected_schema(input->schema, head.keys);
+  for (std::size_t i = 0; i < head.keys.size(); ++i) {
+    head.keys[i] = column_expr(keys.fields[i].name);
+  }
+  for (const Field& field : input->schema.fields) {
+    if (std::ranges::count(keys.fields, field.name, &Field::name) == 0) {
+      columns.push_back(column_expr(field.name));
+    }
+  }
+  Schema schema = projected_schema(input->schema, columns);
+  return on_top_of(on_top_of(input, Project{std::move(columns)}, schema), std::move(head), schema);
+}
+
+PlanPtr unique_plan(const PlanPtr& input, Unique unique) {
+  for (std::size_t i = 0, count = unique.keys.empty() ? input->schema.fields.size() : 0; i < count;
+       ++i) {
+    unique.keys.push_back(column_expr(input->schema.fields[i].name));
+  }
+  require_keys(unique.keys, "unique");
+  infer_types(input->schema, unique.keys);
+  return on_top_of(input, std::move(unique), input->schema);
+}
+
+PlanPtr concat_plan(std::vector<PlanPtr> inputs) {
+  if (inputs.empty()) {
+    fail(ErrorKind::InvalidArgument, "concat needs at least one input");
+  }
+  Schema schema = inputs[0]->schema;
+  for (std::size_t part = 1; part < inputs.size(); ++part) {
+    const std::vector<Field>& fields = inputs[part]->schema.fields;
+    if (fields.size() != schema.fields.size()) {
+      fail(ErrorKind::LengthMismatch, "input {} of concat has {} columns, and the first has {}",
+           part, fields.size(), schema.fields.size());
+    }
+    for (std::size_t i = 0; i < fields.size(); ++i) {
+      Field& first = schema.fields[i];
+      if (fields[i].name != first.name || fields[i].type != first.type) {
+        fail(ErrorKind::TypeMismatch,
+             "input {} of concat has '{}' of {} where the first has '{}' of {}", part,
+             fields[i].name, fields[i].type, first.name, first.type);
+      }
+      first.nullable = first.nullable || fields[i].nullable;
+    }
+  }
+  return checked_plan(Concat{}, std::move(inputs), std::move(schema));
 }
 
 }  // namespace vc

@@ -1,18 +1,22 @@
-// Logical plans: immutable chains of nodes. Building a node checks it against its input.
+// Logical plans: immutable trees of nodes. Building a node checks it against its input.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
 #include "core/table.h"
-#include "ops/keys.h"
+#include "ops/key_packing.h"
 #include "plan/expr.h"
 
 namespace vc {
 
+class Flow;
 struct Plan;
 using PlanPtr = std::shared_ptr<const Plan>;
 
@@ -46,16 +50,105 @@ struct Gather {
 struct Sort {
   std::vector<ExprPtr> keys;
   std::vector<KeyOrder> orders;
+  std::optional<std::uint64_t> limit{};  // No later row is used.
 };
+
+// The schema has the keys, and then the aggregates.
+struct GroupBy {
+  std::vector<ExprPtr> keys;
+  std::vector<ExprPtr> aggregates;
+  bool maintains_order = false;
+};
+
+// Which of the rows with equal keys `unique` keeps.
+enum class Keep : std::uint8_t { Any, First, Last, None };
+
+struct Unique {
+  std::vector<ExprPtr> keys;  // Columns.
+  Keep keep = Keep::Any;
+  bool maintains_order = false;
+};
+
+// The first rows of each group.
+struct GroupHead {
+  std::vector<ExprPtr> keys;
+  std::uint64_t rows = 0;
+  bool maintains_order = false;
+};
+
+enum class JoinKind : std::uint8_t { Inner, Left, Right, Full, Semi, Anti, Cross };
+enum class Side : std::uint8_t { Left, Right };
+
+constexpr Side opposite(Side side) {
+  return side == Side::Left ? Side::Right : Side::Left;
+}
+
+// The names of the two inputs differ, and the schema has both, unless only the left rows come out.
+struct Join {
+  JoinKind kind = JoinKind::Inner;
+  std::array<std::vector<ExprPtr>, 2> keys;  // Of each side.
+  ExprPtr condition;                         // On a pair of rows, or null.
+  bool nulls_equal = false;
+  std::optional<Side> order;  // The side whose order the result keeps.
+
+  [[nodiscard]] const std::vector<ExprPtr>& keys_of(Side side) const {
+    return keys.at(static_cast<std::size_t>(side));
+  }
+  [[nodiscard]] bool only_filters() const {
+    return kind == JoinKind::Semi || kind == JoinKind::Anti;
+  }
+  // Whether a row of that side can come out although it has no partner.
+  [[nodiscard]] bool keeps_unmatched(Side side) const {
+    return kind == JoinKind::Full ||
+           (side == Side::Left ? kind == JoinKind::Left || kind == JoinKind::Anti
+                               : kind == JoinKind::Right);
+  }
+};
+
+// Drops rows that a join above would drop. It exists only while that join runs.
+struct KeyFilter {
+  std::vector<ExprPtr> keys;
+  std::function<ValueId(Flow& flow, std::span<const ValueId> keys)> has_partner;
+};
+
+struct Concat {};
 
 struct Plan {
-  using Node = std::variant<Scan, Project, Filter, Slice, RowIndex, Gather, Sort>;
+  using Node = std::variant<Scan,
+                            Project,
+                            Filter,
+                            Slice,
+                            RowIndex,
+                            Gather,
+                            Sort,
+                            GroupBy,
+                            Unique,
+                            GroupHead,
+                            Join,
+                            KeyFilter,
+                            Concat>;
 
   Node node;
-  PlanPtr input;  // Null for a scan.
+  std::vector<PlanPtr> inputs;
   Schema schema;
+
+  // Derived from the whole tree by make_plan().
   std::uint32_t depth = 1;
+  std::uint32_t size = 1;
+  double estimated_rows = 0;
+  bool drops_rows = false;  // Whether it has a step that keeps only some.
+  bool is_costly = false;   // Whether it has a sort, a group-by or a join.
+
+  [[nodiscard]] const Plan& input() const { return *inputs[0]; }
+  [[nodiscard]] const PlanPtr& input(Side side) const {
+    return inputs[static_cast<std::size_t>(side)];
+  }
 };
+
+// Fills in the derived members, and checks nothing.
+PlanPtr make_plan(Plan::Node node, std::vector<PlanPtr> inputs, Schema schema);
+// The same, but refuses a plan past the limits of size.
+PlanPtr checked_plan(Plan::Node node, std::vector<PlanPtr> inputs, Schema schema);
 
 PlanPtr scan_plan(const Table& table);
 PlanPtr select_plan(const PlanPtr& input, std::vector<ExprPtr> exprs);
@@ -65,5 +158,14 @@ PlanPtr slice_plan(const PlanPtr& input, std::int64_t offset, std::uint64_t leng
 PlanPtr row_index_plan(const PlanPtr& input, std::string name);
 PlanPtr gather_plan(const PlanPtr& input, const Column& indices);
 PlanPtr sort_plan(const PlanPtr& input, std::vector<ExprPtr> keys, std::vector<KeyOrder> orders);
+PlanPtr group_by_plan(const PlanPtr& input, GroupBy group_by);
+// The keys come first, as they do after a group-by.
+PlanPtr group_head_plan(const PlanPtr& input, GroupHead head);
+// Without keys, all columns are.
+PlanPtr unique_plan(const PlanPtr& input, Unique unique);
+PlanPtr concat_plan(std::vector<PlanPtr> inputs);
+
+// Fails unless the expression gives booleans over the schema.
+void require_condition(const Schema& schema, const ExprPtr& condition, std::string_view user);
 
 }  // namespace vc

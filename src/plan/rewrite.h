@@ -4,8 +4,13 @@
 
 namespace vc {
 
-// Makes sorts cheaper: filters move before them, and casts that keep order move after them.
+// Filters move before sorts, group-bys and joins. Casts that keep order move after sorts, and a
+// sort learns how few of its rows are used.
 // Within a pipeline there is nothing to move, since values are computed when first needed.
 PlanPtr rewrite(const PlanPtr& plan);
+
+// The plan with a join's filter applied before the costly steps that its keys only pass through. It
+// passes other joins only if it `is_selective`, since there it costs a second look-up for each row.
+PlanPtr with_key_filter(const PlanPtr& plan, const KeyFilter& filter, bool is_selective);
 
 }  // namespace vc

@@ -6,123 +6,136 @@
 namespace vc {
 namespace {
 
-bool is_sortable(const Value& value) {
-  return !value.nullable && byte_width(value.type) != 0;
-}
-
-// What a sort collects from its input: the key's words, and then each other column once.
-struct SortInput {
-  std::vector<ValueId> values;
-  std::size_t words = 0;
-  std::map<std::string_view, std::size_t> positions{};
-  // One plain key is sorted as it is, and so comes out sorted with no gather.
-  bool is_plain_key = false;
-  // So does a single plain payload. Several would each cost more in the passes than in a gather.
-  bool carries_payload = false;
-};
-
-SortInput choose_input(Flow& flow, std::span<const SortKey> keys) {
-  const bool is_plain_key = keys.size() == 1 && is_sortable(flow.program[keys[0].value]);
-  SortInput input{
-      .values = is_plain_key ? std::vector{keys[0].value} : lower_sort_words(flow.program, keys),
-      .is_plain_key = is_plain_key};
-  input.words = input.values.size();
-  std::map<ValueId, std::size_t> collected;
-  if (is_plain_key) {
-    collected[input.values[0]] = 0;
-  } else {
-    flow.note("pack", [&] {
-      return fmt::format("the keys into {} of 64 bits", input.words == 1 ? "a word" : "words");
-    });
-  }
-  // In the order of names, so that the same query gives the same kernel.
-  for (const auto& [name, id] : std::map(flow.scope.begin(), flow.scope.end())) {
-    const auto [entry, is_new] = collected.try_emplace(id, input.values.size());
-    input.positions[name] = entry->second;
-    if (is_new) {
-      input.values.push_back(id);
+// Values on their way through a sort, as words that are neither null nor bitmaps.
+class Cargo {
+ public:
+  Cargo(Program& program, const SortKeys& values) : values_(values.values) {
+    const Value first = program[values_[0]];
+    if (values_.size() == 1 && !first.nullable && byte_width(first.type) != 0) {
+      words_ = values_;
+      return;
+    }
+    packing_.emplace(program, values_, KeyPacking::Options{.orders = values.orders});
+    for (const ValueId word : packing_->pack(program, values_)) {
+      const bool is_small = full_range(Type::UInt32).contains(program[word].range);
+      words_.push_back(is_small ? program.convert(word, Type::UInt32) : word);
+    }
+    // Packing forgets the sign of a zero and the bits of a NaN.
+    for (const ValueId id : values_) {
+      is_lost_.push_back(words_.size() > 1 || is_float(program[id].type));
     }
   }
-  const std::size_t others = input.values.size() - input.words;
-  input.carries_payload =
-      input.words == 1 &&
-      (others == 0 || (others == 1 && is_sortable(flow.program[input.values[1]])));
-  return input;
-}
 
-class SortSteps {
- public:
-  SortSteps(Driver& driver, Explanation& explanation, bool descending)
-      : driver_(driver), explanation_(explanation), descending_(descending) {}
+  [[nodiscard]] const std::vector<ValueId>& words() const { return words_; }
+  [[nodiscard]] bool is_packed() const { return packing_.has_value(); }
+  [[nodiscard]] bool loses_nothing() const { return std::ranges::count(is_lost_, true) == 0; }
+  [[nodiscard]] bool restores(ValueId id) const {
+    const auto position = std::ranges::find(values_, id) - values_.begin();
+    return position != std::ssize(values_) && (!packing_ || !is_lost_[position]);
+  }
 
-  // The keys, and the payload if there is one.
-  std::vector<Column> sort(std::vector<Column> columns) {
-    std::string lines;
-    for (Column& column : columns) {
-      column = driver_.make_resident(column);
-      if (driver_.options().reports) {
-        lines += Explanation::line(lines.empty() ? "keys" : "payload",
-                                   describe_column(column, driver_.tuning()));
+  // Notes what each value has become in `output`, given its only word in the new order.
+  void restore(Flow& output, const Column& word, std::map<ValueId, ValueId>& moved) const {
+    std::vector<ValueId> restored = {output.load(word)};
+    if (packing_ && words_.size() == 1) {
+      restored = packing_->unpack(output.program, restored);
+    }
+    for (std::size_t i = 0; i < restored.size(); ++i) {
+      if (restores(values_[i])) {
+        moved[values_[i]] = restored[i];
       }
     }
-    SortedColumns sorted = driver_.sort(
-        columns[0], columns.size() > 1 ? std::optional(columns[1]) : std::nullopt, descending_);
-    for (const StepReport& step : driver_.take_reports()) {
-      explanation_.add(step, {}, lines);
-    }
-    columns[0] = std::move(sorted.keys);
-    if (sorted.payload) {
-      columns[1] = std::move(*sorted.payload);
-    }
-    return columns;
-  }
-
-  // Stable sorts from the least significant word up. The payload is the permutation.
-  std::vector<Column> sort_row_numbers(std::span<const Column> words) {
-    Flow numbers(driver_, explanation_, words[0].rows);
-    numbers.note("number", [] { return "the rows"; });
-    const ValueId number = numbers.row_index();
-    std::vector<Column> sorted = sort({words.back(), numbers.collect({&number, 1}).columns[0]});
-    for (std::size_t i = words.size() - 1; i-- > 0;) {
-      Flow reordered(driver_, explanation_, words[0].rows);
-      reordered.note("gather", [] { return "the next word of the keys"; });
-      const ValueId word = reordered.fetch(words[i], reordered.load(sorted[1]));
-      sorted = sort({reordered.collect({&word, 1}).columns[0], sorted[1]});
-    }
-    return sorted;
   }
 
  private:
-  Driver& driver_;
-  Explanation& explanation_;
-  bool descending_;
+  std::vector<ValueId> values_;
+  std::vector<ValueId> words_;
+  std::optional<KeyPacking> packing_;
+  std::vector<bool> is_lost_;
 };
+
+// Stable sorts from the least significant word up. The payload is the permutation.
+SortedColumns sort_row_numbers(const Flow& flow, std::span<const Column> words, bool descending) {
+  Flow numbers = flow.fresh(words[0].rows);
+  numbers.note("number", [] { return "the rows"; });
+  SortedColumns sorted = flow.sort(words.back(), numbers.column(numbers.row_index()), descending);
+  for (std::size_t i = words.size() - 1; i-- > 0;) {
+    Flow reordered = flow.fresh(words[0].rows);
+    reordered.note("gather", [] { return "the next word of the keys"; });
+    const ValueId word = reordered.fetch(words[i], reordered.load(sorted.payload.value()));
+    sorted = flow.sort(reordered.column(word), sorted.payload, descending);
+  }
+  return sorted;
+}
 
 }  // namespace
 
-Flow sort_flow(Driver& driver, Explanation& explanation, Flow flow, std::span<const SortKey> keys) {
-  const SortInput input = choose_input(flow, keys);
-  const Table table = flow.collect(input.values);
-  SortSteps steps(driver, explanation, input.is_plain_key && keys[0].order.descending);
-  const std::vector<Column> sorted =
-      input.carries_payload ? steps.sort(table.columns)
-                            : steps.sort_row_numbers(std::span(table.columns).first(input.words));
-
-  Flow output(driver, explanation, table.rows);
-  output.note("scan", [&] {
-    return input.carries_payload ? "the sorted rows" : "the rows, through the sorted order";
-  });
-  const ValueId key = output.load(sorted.front());
-  const ValueId payload = output.load(sorted.back());
-  for (const auto& [name, position] : input.positions) {
-    if (position == 0) {
-      output.scope[name] = key;
-    } else {
-      output.scope[name] =
-          input.carries_payload ? payload : output.fetch(table.columns[position], payload);
+Flow sort_flow(Flow flow, const SortKeys& keys) {
+  const Cargo key(flow.program, keys);
+  const bool descending = !key.is_packed() && !keys.orders.empty() && keys.orders[0].descending;
+  std::vector<ValueId> carried = flow.carried();
+  std::vector<ValueId> others;
+  for (const ValueId id : carried) {
+    if (!key.restores(id) && std::ranges::count(others, id) == 0) {
+      others.push_back(id);
     }
   }
+  // One word of payload moves with the keys. More would cost more in the passes than in a gather.
+  std::optional<Cargo> payload;
+  if (key.words().size() == 1 && !others.empty() && others.size() <= kMaxPipelineOutputs) {
+    payload.emplace(flow.program, SortKeys{others});
+    payload = payload->loses_nothing() ? payload : std::nullopt;
+  }
+  if (key.is_packed()) {
+    flow.note("pack", [&] {
+      return fmt::format("the keys into {} word{}", key.words().size(),
+                         key.words().size() == 1 ? "" : "s");
+    });
+  }
+
+  std::vector<ValueId> outputs = key.words();
+  std::ranges::copy(payload ? payload->words() : others, std::back_inserter(outputs));
+  const Table table = flow.collect(outputs);
+  const std::span<const Column> words = std::span(table.columns).first(key.words().size());
+  const bool gathers = words.size() > 1 || (!payload && !others.empty());
+  const SortedColumns sorted =
+      gathers ? sort_row_numbers(flow, words, descending)
+              : flow.sort(words[0], payload ? std::optional(table.columns[1]) : std::nullopt,
+                          descending);
+
+  Flow output = flow.fresh(table.rows);
+  output.note("scan",
+              [&] { return gathers ? "the rows, through the sorted order" : "the sorted rows"; });
+  std::map<ValueId, ValueId> moved;
+  key.restore(output, sorted.keys, moved);
+  if (payload) {
+    payload->restore(output, sorted.payload.value(), moved);
+  }
+  for (std::size_t i = 0; gathers && i < others.size(); ++i) {
+    moved[others[i]] =
+        output.fetch(table.columns[words.size() + i], output.load(sorted.payload.value()));
+  }
+  for (ValueId& id : carried) {
+    id = moved.at(id);
+  }
+  output.carry(flow, carried);
   return output;
+}
+
+ValueId differs_from_earlier(Flow& sorted, std::span<const ValueId> words, std::uint64_t distance) {
+  Program& program = sorted.program;
+  const ValueId back =
+      program.apply(Function::Subtract, sorted.row_index(), std::min(distance, kMaxRows));
+  const ValueId earlier =
+      program.apply(Function::NullUnless, {back, program.apply(Function::GreaterEqual, back, 0)});
+  ValueId differs = program.apply(Function::IsNull, {earlier});
+  for (const Column& column : sorted.collect(words).columns) {
+    differs = program.apply(
+        Function::Or,
+        {differs,
+         program.apply(Function::NotEqual, {sorted.load(column), sorted.fetch(column, earlier)})});
+  }
+  return program.apply(Function::FillNull, differs, 1);
 }
 
 }  // namespace vc

@@ -23,6 +23,7 @@ VkDevice create_device(const Api& api, const PhysicalDevice& physical) {
   enabled.for_each_required([](VkBool32& flag, const char*) { flag = VK_TRUE; });
   enabled.core.features.shaderFloat64 = static_cast<VkBool32>(physical.features.f64);
   enabled.v12.shaderBufferInt64Atomics = static_cast<VkBool32>(physical.features.atomic64);
+  enabled.v12.shaderSharedInt64Atomics = enabled.v12.shaderBufferInt64Atomics;
   std::vector<const char*> extensions;
   if (physical.features.host_import) {
     extensions.push_back(VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME);

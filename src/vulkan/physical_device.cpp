@@ -106,7 +106,8 @@ PhysicalDevice describe(const Api& api, VkPhysicalDevice handle, const OptionalF
   device.needs_portability_subset = has_extension(extensions, "VK_KHR_portability_subset");
   device.features = {
       .f64 = allowed.f64 && offered.core.features.shaderFloat64 != 0,
-      .atomic64 = allowed.atomic64 && offered.v12.shaderBufferInt64Atomics != 0,
+      .atomic64 = allowed.atomic64 && offered.v12.shaderBufferInt64Atomics != 0 &&
+                  offered.v12.shaderSharedInt64Atomics != 0,
       .subgroups = allowed.subgroups && has_useful_subgroups(v11),
       .host_import = allowed.host_import &&
                      has_extension(extensions, VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME)};

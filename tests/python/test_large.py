@@ -65,3 +65,27 @@ def test_sort_of_more_than_2_to_the_31_rows(huge):
     ]
     # Past 2^32 bytes, and so across pages.
     assert table["x"].cast("float32").slice(2**31 + 3).to_list() == [1, 9]
+
+
+def test_groups_and_joins_of_more_than_2_to_the_31_rows(huge):
+    ctx, table = huge
+    numbered = table.with_row_index()
+    groups = numbered.group_by("x", maintain_order=True).agg(vc.len(), vc.col("index").sum())
+    assert groups.collect().to_dict() == {
+        "x": [1, 9],
+        "len": [2**31 + 4, 1],
+        "index": [(2**31 + 4) * (2**31 + 3) // 2, 2**31 + 4],
+    }
+    nines = ctx.table({"x": pa.array([9, 9, 7]), "y": pa.array([1, 2, 3])})
+    joined = numbered.join(nines, "x", maintain_order="left").collect()
+    assert joined.to_dict() == {"index": [2**31 + 4] * 2, "x": [9, 9], "y": [1, 2]}
+
+
+@pytest.mark.parametrize("spacing", [1, 10**9 + 7])
+def test_a_million_groups_and_their_join(each_device, spacing):
+    random = np.random.default_rng(4)
+    numbers, values = random.integers(0, 10**6, 2**21), random.integers(1, 100, 2**21)
+    table = vc.Context().table({"k": pa.array(numbers * spacing), "v": pa.array(values)})
+    totals = table.group_by("k").agg(total=vc.col("v").sum())
+    joined = table.join(totals, "k", maintain_order="left").collect()
+    assert pa.array(joined["total"]) == pa.array(np.bincount(numbers, values).astype(int)[numbers])

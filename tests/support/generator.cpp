@@ -102,6 +102,21 @@ Data Generator::column(std::string name,
   return data;
 }
 
+Data Generator::keys(std::string name, Keys keys, std::size_t rows, std::int64_t spacing) {
+  Data data{.name = std::move(name), .type = VC_INT64};
+  std::size_t rising = 0;
+  for (std::size_t row = 0; row < rows; ++row) {
+    rising += chance(0.33) ? 1 : 0;
+    const std::vector<std::size_t> choices = {below(20), 7, row, chance(0.9) ? 7 : below(rows),
+                                              rising};
+    data.cells.push_back(integer_cell(Int128{choices[static_cast<std::size_t>(keys)]} * spacing));
+  }
+  if (keys == Keys::Distinct) {
+    std::ranges::shuffle(data.cells, random_);
+  }
+  return data;
+}
+
 Expr Generator::any_expression(const Frame& frame, int depth) {
   if (depth == 0) {
     return col(frame[below(frame.size())].name);

@@ -14,6 +14,15 @@ enum class Spread : std::uint8_t {
   Constant,
 };
 
+// How keys repeat.
+enum class Keys : std::uint8_t {
+  Few,  // 20 of them.
+  Equal,
+  Distinct,  // In random order.
+  Skewed,    // One has 90% of the rows.
+  Sorted,    // Each about three times.
+};
+
 // Seeded random data and queries.
 class Generator {
  public:
@@ -32,6 +41,8 @@ class Generator {
   }
   // What lies under its nulls is extreme.
   Data column(std::string name, VcType type, std::size_t rows, Spread spread, double null_share);
+  // Multiples of `spacing`, as int64.
+  Data keys(std::string name, Keys keys, std::size_t rows, std::int64_t spacing);
 
   // An expression that is right for the frame's types.
   Expr expression(const Frame& frame, int depth);

@@ -49,6 +49,15 @@ AssertionResult same_frame(const Frame& actual, const Frame& expected) {
   return AssertionSuccess();
 }
 
+Frame sorted(const Frame& frame, std::size_t columns) {
+  Sort sort;
+  for (std::size_t i = 0; i < std::min(columns, frame.size()); ++i) {
+    sort.keys.push_back(col(frame[i].name));
+    sort.orders.push_back(VC_ASCENDING);
+  }
+  return columns == 0 ? frame : reference_run(frame, {sort});
+}
+
 }  // namespace
 
 void on_every_target(const std::function<void()>& test) {
@@ -91,10 +100,10 @@ AssertionResult is_refused(VcStatus status,
   return AssertionFailure() << "not refused, where status " << status << " was expected";
 }
 
-AssertionResult BackendTest::agrees(const Frame& frame, const Query& query) {
+AssertionResult BackendTest::agrees(const Frame& frame, const Query& query, std::size_t sorted_by) {
   Frame expected;
   try {
-    expected = reference_run(frame, query);
+    expected = sorted(reference_run(frame, query), sorted_by);
   } catch (const Refusal& refusal) {
     return is_refused(refusal.status, "", [&] { library_run(context, frame, query); });
   }
@@ -103,12 +112,13 @@ AssertionResult BackendTest::agrees(const Frame& frame, const Query& query) {
     if (!result) {
       return;
     }
-    result = same_frame(library_run(context, frame, query), expected);
+    result = same_frame(sorted(library_run(context, frame, query), sorted_by), expected);
     if (!result) {
       result << " with " << vc_vector_target() << "\n" << explain(context, frame, query);
     }
   };
-  GetParam().name == std::string_view("cpu") ? on_every_target(compare) : compare();
+  GetParam().is_cpu() && GetParam().options.tuning == nullptr ? on_every_target(compare)
+                                                              : compare();
   return result;
 }
 

@@ -1,5 +1,6 @@
 #include "support/library.h"
 
+#include <algorithm>
 #include <cstring>
 
 namespace test {
@@ -71,6 +72,15 @@ ExprHandle build_expr(const Expr& expr) {
   if (expr.op == "is_between") {
     return make<ExprHandle>(vc_expr_is_between, in[0], in[1], in[2], expr.option);
   }
+  if (expr.op == "cum_sum") {
+    return make<ExprHandle>(vc_expr_cum_sum, in[0]);
+  }
+  if (expr.op == "aggregate" && expr.option == VC_QUANTILE) {
+    return make<ExprHandle>(vc_expr_quantile, in[0], expr.quantile, expr.interpolation);
+  }
+  if (expr.op == "aggregate" && expr.option == VC_CORR) {
+    return make<ExprHandle>(vc_expr_corr, in[0], in[1]);
+  }
   if (expr.op == "aggregate") {
     return make<ExprHandle>(vc_expr_aggregate, expr.option, in[0]);
   }
@@ -85,15 +95,20 @@ ExprHandle named(const Expr& expr, const std::string& name) {
   return make<ExprHandle>(vc_expr_alias, build_expr(expr).get(), name.c_str());
 }
 
+ExprList numbered(const std::vector<Expr>& exprs, const std::string& prefix) {
+  ExprList list({});
+  for (const Expr& expr : exprs) {
+    list.add(named(expr, prefix + std::to_string(list.raw.size())));
+  }
+  return list;
+}
+
 struct StepBuilder {
   const Context& context;
   const VcPlan* input;
 
   Plan operator()(const Select& step) const {
-    ExprList exprs({});
-    for (const Expr& expr : step.exprs) {
-      exprs.add(named(expr, "c" + std::to_string(exprs.raw.size())));
-    }
+    const ExprList exprs = numbered(step.exprs, "c");
     return make<Plan>(vc_plan_select, input, exprs.raw.data(), exprs.raw.size());
   }
   Plan operator()(const WithColumn& step) const {
@@ -116,6 +131,45 @@ struct StepBuilder {
   Plan operator()(const Sort& step) const {
     return make<Plan>(vc_plan_sort, input, ExprList(step.keys).raw.data(), step.orders.data(),
                       step.keys.size());
+  }
+  Plan operator()(const Concat& step) const {
+    std::vector<Plan> owners;
+    std::vector<const VcPlan*> plans = {input};
+    for (const Frame& part : step.parts) {
+      plans.push_back(owners.emplace_back(build_plan(context, upload(context, part), {})).get());
+    }
+    return make<Plan>(vc_plan_concat, plans.data(), plans.size());
+  }
+  Plan operator()(const GroupBy& step) const {
+    return make<Plan>(vc_plan_group_by, input, numbered(step.keys, "k").raw.data(),
+                      step.keys.size(), numbered(step.aggregates, "c").raw.data(),
+                      step.aggregates.size(), step.maintain_order);
+  }
+  Plan operator()(const Unique& step) const {
+    std::vector<const char*> names(step.names.size());
+    std::ranges::transform(step.names, names.begin(), &std::string::c_str);
+    return make<Plan>(vc_plan_unique, input, names.data(), names.size(), step.keep,
+                      step.maintain_order);
+  }
+  Plan operator()(const GroupHead& step) const {
+    const char* name = nullptr;
+    VcType type = VC_NULL;
+    check(vc_plan_field(input, 0, &name, &type));
+    return make<Plan>(vc_plan_group_head, input, ExprList({col(name)}).raw.data(), 1, step.rows,
+                      step.maintain_order);
+  }
+  Plan operator()(const Join& step) const {
+    const ExprHandle condition = step.condition ? build_expr(*step.condition) : nullptr;
+    const VcJoinOptions options{.size = sizeof(options),
+                                .kind = step.kind,
+                                .order = step.order,
+                                .coalesce = VC_KEEP_BOTH_KEYS,
+                                .nulls_equal = step.nulls_equal,
+                                .condition = condition.get()};
+    return make<Plan>(vc_plan_join, input,
+                      build_plan(context, upload(context, step.right), right_steps(step)).get(),
+                      ExprList(step.left_keys).raw.data(), ExprList(step.right_keys).raw.data(),
+                      step.left_keys.size(), &options);
   }
 };
 
@@ -141,6 +195,10 @@ void release(VcExpr* handle) {
 }
 void release(VcPlan* handle) {
   vc_release_plan(handle);
+}
+
+void release(VcGroupByResult* handle) {
+  vc_release_groupby(handle);
 }
 
 Context open_context(VcContextOptions options) {

@@ -22,6 +22,7 @@ void release(VcColumn* handle);
 void release(VcTable* handle);
 void release(VcExpr* handle);
 void release(VcPlan* handle);
+void release(VcGroupByResult* handle);
 
 // Calls a function whose last parameter receives a new handle.
 template <typename Handle, typename Function, typename... Args>

@@ -3,6 +3,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -42,13 +43,16 @@ struct Literal {
 };
 
 struct Expr {
-  // "column", "literal", "cast", "is_in", "is_between", "aggregate", or a function's name.
+  // "column", "literal", "cast", "is_in", "is_between", "aggregate", "cum_sum", or a function's
+  // name.
   std::string op;
   std::vector<Expr> arguments{};
   std::string column{};
   std::vector<Literal> literals{};
   int option = 0;  // The target type, the decimals, the closed ends or the aggregate.
   bool strict = false;
+  double quantile = 0.5;
+  VcInterpolation interpolation = VC_LINEAR;
 };
 
 inline Expr col(std::string name) {
@@ -65,6 +69,16 @@ inline Expr cast(Expr input, VcType type, bool strict = false) {
 }
 inline Expr aggregate(VcAggregate kind, Expr input) {
   return call("aggregate", {std::move(input)}, kind);
+}
+inline Expr quantile(Expr input, double share, VcInterpolation interpolation) {
+  return {.op = "aggregate",
+          .arguments = {std::move(input)},
+          .option = VC_QUANTILE,
+          .quantile = share,
+          .interpolation = interpolation};
+}
+inline Expr integer(Int128 value) {
+  return lit({.type = VC_INT64, .cell = integer_cell(value)});
 }
 
 // Output i of a Select is named "c<i>". A select of aggregates gives one row.
@@ -92,8 +106,60 @@ struct Sort {
   std::vector<Expr> keys;
   std::vector<VcOrder> orders;
 };
-using Step = std::variant<Select, WithColumn, Filter, Slice, RowIndex, Gather, Sort>;
+struct Concat {
+  std::vector<Frame> parts;
+};
+// Key i is named "k<i>", and aggregate i "c<i>".
+struct GroupBy {
+  std::vector<Expr> keys;
+  std::vector<Expr> aggregates;
+  bool maintain_order = false;
+};
+struct Unique {
+  std::vector<std::string> names;
+  VcKeep keep;
+  bool maintain_order;
+};
+// By the first column.
+struct GroupHead {
+  std::uint64_t rows;
+  bool maintain_order;
+};
+struct Subquery;
+// The two sides' names differ, and all keys are kept.
+struct Join {
+  Frame right{};
+  std::vector<Expr> left_keys{};
+  std::vector<Expr> right_keys{};
+  VcJoinKind kind = VC_JOIN_INNER;
+  VcJoinOrder order = VC_ANY_ORDER;
+  bool nulls_equal = false;
+  std::optional<Expr> condition{};
+  std::shared_ptr<const Subquery> right_query{};
+};
+using Step = std::variant<Select,
+                          WithColumn,
+                          Filter,
+                          Slice,
+                          RowIndex,
+                          Gather,
+                          Sort,
+                          Concat,
+                          GroupBy,
+                          Unique,
+                          GroupHead,
+                          Join>;
 using Query = std::vector<Step>;
+
+struct Subquery {
+  Query steps;
+};
+inline std::shared_ptr<const Subquery> subquery(Query steps) {
+  return std::make_shared<const Subquery>(Subquery{std::move(steps)});
+}
+inline Query right_steps(const Join& join) {
+  return join.right_query ? join.right_query->steps : Query{};
+}
 
 // Thrown by the reference and by the library's wrapper alike.
 struct Refusal : std::runtime_error {

@@ -344,8 +344,9 @@ VcType type_of(const Expr& expr, const Frame& frame) {
   if (expr.op == "is_between") {
     return type_of(between_as_comparisons(expr), frame);
   }
-  if (expr.op == "aggregate") {
-    return aggregate_type(expr.option, type_of(expr.arguments[0], frame));
+  if (expr.op == "aggregate" || expr.op == "cum_sum") {
+    return aggregate_type(expr.op == "cum_sum" ? VC_SUM : expr.option,
+                          type_of(expr.arguments[0], frame));
   }
   return expr.op == "cast" ? cast_type(type_of(expr.arguments[0], frame), expr.option)
                            : function_type(expr, frame);
@@ -366,6 +367,9 @@ std::vector<Cell> evaluate(const Expr& expr, const Frame& frame, const std::vect
   }
   if (expr.op == "is_between") {
     return evaluate(between_as_comparisons(expr), frame, wanted);
+  }
+  if (expr.op == "cum_sum") {
+    return cumulative_sum(column_for(expr.arguments[0], frame));
   }
   std::vector<Cell> cells(wanted.size());
   if (expr.op == "literal" || expr.op == "aggregate") {

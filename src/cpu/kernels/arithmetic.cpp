@@ -1,9 +1,10 @@
-// Arithmetic other than division, and the functions that turn floats into keys.
+// Arithmetic other than division, and the functions that make and hash keys.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/kernels/arithmetic.cpp"
 #include <hwy/foreach_target.h>
 
 #include "cpu/kernels/lanes-inl.h"
+#include "ops/hash.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace vc::cpu::HWY_NAMESPACE {
@@ -92,6 +93,42 @@ struct OrderKey {
   }
 };
 
+struct FromOrderKey {
+  template <typename D>
+  static HWY_INLINE auto apply(D d, auto key) {
+    const hn::RebindToSigned<D> integers;
+    const auto is_negative = hn::BroadcastSignBit(hn::BitCast(integers, hn::Not(key)));
+    return hn::Xor(key, hn::BitCast(d, hn::Or(is_negative, hn::SignBit(integers))));
+  }
+};
+
+struct ShiftRight {
+  static HWY_INLINE auto apply(auto /*d*/, auto a, auto b) { return hn::Shr(a, b); }
+};
+
+struct Mix {
+  static HWY_INLINE auto apply(auto d, auto a) {
+    for (const std::uint64_t mixer : {kFirstMixer, kSecondMixer}) {
+      a = hn::Mul(a, hn::Set(d, mixer));
+      a = hn::Xor(a, hn::ShiftRight<32>(a));
+    }
+    return a;
+  }
+};
+
+template <std::integral T>
+Kernel find_integer(Function function) {
+  if constexpr (sizeof(T) == 8) {
+    if (function == Function::ShiftRight || function == Function::Mix) {
+      return function == Function::Mix ? map<Mix, std::uint64_t> : map_two<ShiftRight, T>;
+    }
+  }
+  if constexpr (sizeof(T) >= 4) {
+    return function == Function::FromOrderKey ? map<FromOrderKey, Signless<T>> : nullptr;
+  }
+  return nullptr;
+}
+
 template <std::floating_point T>
 Kernel find_real(Function function) {
   switch (function) {
@@ -126,8 +163,9 @@ Kernel find(Function function) {
     default:
       if constexpr (std::floating_point<T>) {
         return find_real<T>(function);
+      } else {
+        return find_integer<T>(function);
       }
-      return nullptr;
   }
 }
 

@@ -30,6 +30,20 @@ struct Blocks {
   }
 };
 
+// Blocks of u64, by row.
+class Words {
+ public:
+  explicit Words(Blocks blocks)
+      : data_(blocks.data), rows_(blocks.stride == 0 ? 0 : ~std::size_t{0}) {}
+  std::uint64_t operator[](std::size_t row) const {
+    return load_element<std::uint64_t>(data_, row & rows_);
+  }
+
+ private:
+  const std::uint8_t* data_;
+  std::size_t rows_;
+};
+
 // Harmless at any address, so it is computed as a number.
 [[gnu::always_inline]] inline void prefetch(const std::uint8_t* data, std::size_t offset) {
   const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(data) + offset;

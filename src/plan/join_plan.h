@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "plan/plan.h"
+
+namespace vc {
+
+struct JoinNaming {
+  std::string suffix = "_right";  // For a right column whose name the left side has.
+  // Whether two keys that are plain columns become one. By default they do except in a full join.
+  std::optional<bool> coalesces;
+};
+
+// The right keys name the right side's own columns. The condition names those of a pair: the left
+// side's, and the right side's with their suffixes.
+PlanPtr join_plan(const PlanPtr& left, const PlanPtr& right, Join join, const JoinNaming& naming);
+
+}  // namespace vc

@@ -1,4 +1,6 @@
 // The steps that depend on the order of a whole column: top-k, quantiles, running totals, concat.
+#include <limits>
+
 #include "support/harness.h"
 
 namespace test {
@@ -20,6 +22,22 @@ TEST_P(Order, FirstRowsOfASort) {
     const Query rare = {Filter{call("eq", {col("b"), integer(3)})}, sort,
                         Slice{.offset = 0, .length = 600}};
     EXPECT_TRUE(agrees(frame, rare));
+  }
+}
+
+// The threshold falls on NaNs, on nulls and on plain numbers in turn.
+TEST_P(Order, FirstRowsByOneKey) {
+  for (const double share : {0.002, 0.3, 0.999}) {
+    Frame frame = {
+        random.column("a", VC_FLOAT32, 20'000, Spread::Extreme, share == 0.3 ? 0.3 : 0.001)};
+    for (Cell& cell : frame[0].cells) {
+      cell.real = random.chance(share) ? std::numeric_limits<double>::quiet_NaN() : cell.real;
+    }
+    for (VcOrder order = 0; order < 4; ++order) {
+      EXPECT_TRUE(agrees(
+          frame, {RowIndex{"row"}, Sort{{col("a")}, {order}}, Slice{.offset = 0, .length = 300}}))
+          << share << " " << order;
+    }
   }
 }
 

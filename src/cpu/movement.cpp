@@ -104,7 +104,11 @@ void fetch(const Column& column,
   const auto row = [numbers = Words(row_numbers), last = column.rows - 1](std::size_t i) {
     return std::min(numbers[i], last);
   };
-  if (const Chunk whole = storage.from(0); whole.rows == column.rows) {
+  if (row_numbers.stride == 0 && count > kBlock) {
+    Block same;
+    fetch(column, part, row_numbers, kBlock, same.bytes.data());
+    append({.data = same.bytes.data(), .stride = 0}, width, count, out, 0);
+  } else if (const Chunk whole = storage.from(0); whole.rows == column.rows) {
     fetch_located(part, width, count, out, [=](std::size_t i) { return whole.from(row(i)); });
   } else {
     fetch_located(part, width, count, out, [&](std::size_t i) { return storage.from(row(i)); });

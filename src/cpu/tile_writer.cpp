@@ -117,6 +117,14 @@ ValueSlots TileWriter::write_call(const Value& value) {
 ValueSlots TileWriter::write_kernel_call(const Value& value) {
   const std::string_view name = info(value.function).name;
   const Type type = program_[value.operands[0]].type;
+  const bool ignores_zero = value.function == Function::Add ||
+                            value.function == Function::Subtract ||
+                            value.function == Function::ShiftRight;
+  if (const Value& right = program_[value.operands[1]]; ignores_zero && !is_float(type) &&
+                                                        right.op == Op::Constant &&
+                                                        !right.nullable && right.bits == 0) {
+    return written_[value.operands[0]];
+  }
   const Kernel kernel = function_kernel(value.function, type);
   if (kernel == nullptr) {
     fail(ErrorKind::Internal, "the CPU back end has no kernel for {} of {}", name, type);

@@ -21,14 +21,62 @@ constexpr std::uint64_t kRowsASample = 256;
 // As many counts as fit the least shared memory that a GPU may have.
 constexpr unsigned kHistogramBits = 12;
 
-// A u32 that never rises where the keys do: the leading bits of their first word, reversed.
-ValueId merit_of(Program& program, const SortKeys& keys) {
-  const KeyPacking packing(program, keys.values, {.orders = keys.orders});
-  const auto highest = static_cast<std::uint64_t>(packing.radixes()[0] - 1);
-  const ValueId reversed = lower_rank(program, packing.pack(program, keys.values)[0], true);
-  const int dropped = std::max(32 - std::countl_zero(highest), 0);
-  return program.convert(program.apply(ShiftRight, reversed, dropped), Type::UInt32);
-}
+// A row's merit is a u32 that never rises where its keys do: the leading bits of their first word,
+// reversed.
+class Merits {
+ public:
+  Merits(Program& program, const SortKeys& keys)
+      : keys_(keys),
+        packing_(program, keys.values, {.orders = keys.orders}),
+        highest_(static_cast<std::uint64_t>(packing_.radixes()[0] - 1)),
+        dropped_(std::max(32 - std::countl_zero(highest_), 0)) {
+    const ValueId reversed = lower_rank(program, packing_.pack(program, keys.values)[0], true);
+    merit_ = program.convert(program.apply(ShiftRight, reversed, dropped_), Type::UInt32);
+  }
+
+  [[nodiscard]] ValueId value() const { return merit_; }
+
+  // Keeps the rows with the merit in row `place` of the column, and all that sort before any of
+  // them.
+  void keep_from(Flow& flow, const Column& merits, std::uint64_t place) const {
+    Program& program = flow.program;
+    const ValueId key = keys_.values[0];
+    if (keys_.values.size() > 1 || packing_.radixes().size() > 1 ||
+        byte_width(program[key].type) == 0) {
+      const ValueId least = flow.fetch(merits, program.number(Type::Int64, place));
+      return flow.filter(
+          program.apply(GreaterEqual, {merit_, program.convert(least, Type::UInt32)}));
+    }
+    // A single key is compared as it is, which takes a fraction of the work.
+    const ValueId last =
+        flow.fetch(last_key(flow.fresh(1), merits, place), program.number(Type::Int64, 0));
+    const KeyOrder order = keys_.orders[0];
+    ValueId passes = order.descending ? program.apply(Not, {program.apply(Less, {key, last})})
+                                      : program.apply(LessEqual, {key, last});
+    if (!order.descending && is_float(program[key].type)) {
+      passes = program.apply(Or, {passes, program.apply(IsNan, {last})});
+    }
+    flow.filter(
+        program.apply(Or, {passes, program.apply(IsNull, {order.nulls_last ? last : key})}));
+  }
+
+ private:
+  [[nodiscard]] Column last_key(Flow one_row, const Column& merits, std::uint64_t place) const {
+    Program& program = one_row.program;
+    const ValueId least = one_row.fetch(merits, program.number(Type::Int64, place));
+    const ValueId word =
+        program.apply(Subtract, {program.number(Type::UInt64, highest_),
+                                 program.apply(Multiply, least, Int128{1} << dropped_)});
+    one_row.note("let", [] { return "the threshold as a key"; });
+    return one_row.column(packing_.unpack(program, {&word, 1})[0]);
+  }
+
+  const SortKeys& keys_;
+  KeyPacking packing_;
+  std::uint64_t highest_;
+  int dropped_;
+  ValueId merit_ = 0;
+};
 
 // The best merit in each bucket of a random sample, best first. An empty bucket has the worst.
 Column sample_merits(const Flow& flow, ValueId merit, std::uint64_t samples) {
@@ -147,7 +195,7 @@ Flow sort_first_rows(Flow flow, const SortKeys& keys, std::uint64_t limit) {
       !flow.program.checks().empty()) {
     return sort_flow(std::move(flow), keys);
   }
-  const ValueId merit = merit_of(flow.program, keys);
+  const Merits merits(flow.program, keys);
   const std::uint64_t samples = std::clamp<std::uint64_t>(
       std::min(rows / kRowsASample, rows / (limit + 1) * kSampleBuckets / 8),
       std::min(rows, kSampleBuckets), rows);
@@ -157,10 +205,7 @@ Flow sort_first_rows(Flow flow, const SortKeys& keys, std::uint64_t limit) {
   const auto place = static_cast<std::uint64_t>(expected + (3.5 * std::sqrt(expected)) + 2);
 
   Flow passing = flow;
-  Program& program = passing.program;
-  const ValueId threshold =
-      passing.fetch(sample_merits(flow, merit, samples), program.number(Type::Int64, place));
-  passing.filter(program.apply(GreaterEqual, {merit, program.convert(threshold, Type::UInt32)}));
+  merits.keep_from(passing, sample_merits(flow, merits.value(), samples), place);
   passing.note("select",
                [&] { return fmt::format("the rows that may be among the first {}", limit); });
   Flow sorted = sort_flow(std::move(passing), keys);

@@ -46,7 +46,7 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
     COMPILE_OPTIONS -mtune=sapphirerapids)
 endif()
 file(GLOB kernels cpu/kernels/*.cpp)
-vc_optimise_in_debug(${kernels} core/min_max.cpp)
+vc_optimise_in_debug(${kernels} core/min_max.cpp cpu/group.cpp cpu/index.cpp cpu/movement.cpp cpu/tile_runner.cpp)
 # Only the C ABI is exported, whatever the standard library's templates ask for.
 if(LINUX)
   target_link_options(vulkan_columnar PRIVATE

@@ -111,6 +111,18 @@ TEST_P(Groups, SumsAreExactOrAnError) {
   EXPECT_TRUE(agrees(frame, {GroupBy{{col("k")}, aggregates_of("a", {VC_SUM})}}, 1));
 }
 
+// With many rows a group, the cell that tells these apart is filled only once a sum is 0.
+TEST_P(Groups, ASumOfZeroIsNotASumOfNothing) {
+  Frame frame = {random.keys("k", Keys::Few, 2000, 1),
+                 random.column("a", VC_INT32, 2000, Spread::Extreme, 0.1)};
+  for (std::size_t row = 0; row < 2000; ++row) {
+    if (const Int128 key = frame[0].cells[row].integer; key < 2) {
+      frame[1].cells[row] = {.valid = key == 0};
+    }
+  }
+  EXPECT_TRUE(agrees(frame, {GroupBy{{col("k")}, aggregates_of("a", {VC_SUM})}}, 1));
+}
+
 TEST_P(Groups, FloatSumsKeepTinyGroupsAndRepeatBitForBit) {
   for (const int apart : {0, 300}) {
     Frame frame = {random.keys("k", Keys::Few, 20'000, 1), {.name = "a", .type = VC_FLOAT64}};

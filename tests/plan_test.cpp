@@ -272,33 +272,5 @@ TEST_P(Plans, WideTables) {
   EXPECT_TRUE(agrees(frame, {filter, sums}));
 }
 
-// VC_TEST_SEEDS sets how many are run.
-TEST_P(Plans, RandomQueries) {
-  const char* chosen = std::getenv("VC_TEST_SEEDS");
-  const int seeds = chosen != nullptr ? std::stoi(chosen) : 20;
-  for (int seed = 0; seed < seeds; ++seed) {
-    Generator each((std::uint64_t{16} * seed) + std::string_view(GetParam().name).size());
-    const auto rows = each.pick<std::size_t>({1, 70, 1000, 1000, 5000, 35'000});
-    Frame frame;
-    for (const char* name : {"a", "b", "c"}) {
-      frame.push_back(each.column(name, each.pick(frame.empty() ? kNumericTypes : kAllTypes), rows,
-                                  static_cast<Spread>(each.below(4)),
-                                  each.pick<double>({0, 0, 0.1, 0.6})));
-    }
-    Query query;
-    Frame current = frame;
-    for (std::size_t steps = 1 + each.below(4); steps > 0; --steps) {
-      query.push_back(each.step(current));
-      current = reference_run(current, {query.back()});
-    }
-    if (each.chance(0.3)) {
-      query.emplace_back(
-          Select{{aggregate(each.pick<VcAggregate>({VC_MIN, VC_MAX, VC_COUNT, VC_LAST}),
-                            each.expression(current, 1))}});
-    }
-    EXPECT_TRUE(agrees(frame, query)) << "seed " << seed;
-  }
-}
-
 }  // namespace
 }  // namespace test

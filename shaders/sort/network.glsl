@@ -1,84 +1,69 @@
-// Sorts a window of tags in shared memory, none of which is far from its place.
+// Sorts a window of 32-bit tags in shared memory, none of which is far from its place.
 #ifndef SORT_NETWORK
 #define SORT_NETWORK
 
 #include "sort/digits.glsl"
 
-#if TAG_BYTES == 8
-#define Tag uint64_t
-#else
-#define Tag uint
-#endif
-
 // A word is skipped after every 32, so that threads can read runs of places without meeting in a
-// bank.
-#define PADDED_PLACES (TILE_KEYS + TILE_KEYS / 32)
-shared uint scratch[PADDED_PLACES * (max(TAG_BYTES, ELEMENT_BYTES) == 8 ? 2 : 1)];
+// bank. Code adds constants to one padded place, which spares an address for each.
+shared uint scratch[TILE_KEYS + TILE_KEYS / 32];
 
 uint padded(uint place) {
   return place + place / 32;
 }
 
-void stage(uint place, uvec2 item, uint bytes) {
-  scratch[padded(place)] = item.x;
-  if (bytes == 8) {
-    scratch[PADDED_PLACES + padded(place)] = item.y;
-  }
+void order(inout uint low, inout uint high) {
+  uint least = min(low, high);
+  high = max(low, high);
+  low = least;
 }
 
-uvec2 staged(uint place, uint bytes) {
-  return uvec2(scratch[padded(place)], bytes == 8 ? scratch[PADDED_PLACES + padded(place)] : 0);
-}
+// Batcher's odd-even merge of the two sorted halves of n tags, from `a` in steps of `s`. Drivers do
+// not always unroll the same as loops.
+// clang-format off
+#define MERGE_2(a, s) order(tags[a], tags[(a) + (s)]);
+#define MERGE_4(a, s) MERGE_2(a, 2 * s) MERGE_2(a + s, 2 * s) MERGE_2(a + s, s)
+#define MERGE_8(a, s) MERGE_4(a, 2 * s) MERGE_4(a + s, 2 * s) \
+  MERGE_2(a + s, s) MERGE_2(a + 3 * s, s) MERGE_2(a + 5 * s, s)
+#define MERGE_16(a, s) MERGE_8(a, 2) MERGE_8(a + 1, 2) MERGE_2(1, 1) MERGE_2(3, 1) MERGE_2(5, 1) \
+  MERGE_2(7, 1) MERGE_2(9, 1) MERGE_2(11, 1) MERGE_2(13, 1)
+#define SORT_2(a) MERGE_2(a, 1)
+#define SORT_4(a) SORT_2(a) SORT_2(a + 2) MERGE_4(a, 1)
+#define SORT_8(a) SORT_4(a) SORT_4(a + 4) MERGE_8(a, 1)
+#if ITEMS == 16
+#define SORT_HALVES SORT_8(0) SORT_8(8)
+#define MERGE_HALVES MERGE_16(0, 1)
+#elif ITEMS == 8
+#define SORT_HALVES SORT_4(0) SORT_4(4)
+#define MERGE_HALVES MERGE_8(0, 1)
+#elif ITEMS == 4
+#define SORT_HALVES SORT_2(0) SORT_2(2)
+#define MERGE_HALVES MERGE_4(0, 1)
+#else
+#define SORT_HALVES
+#define MERGE_HALVES MERGE_2(0, 1)
+#endif
+// clang-format on
 
-void stage_tag(uint place, Tag tag) {
-  stage(place, unpackUint2x32(uint64_t(tag)), TAG_BYTES);
-}
-
-Tag staged_tag(uint place) {
-  return Tag(packUint2x32(staged(place, TAG_BYTES)));
-}
-
-Tag tags[ITEMS];
-
-// Batcher's odd-even merges of this thread's sorted runs of 2^level tags.
-void merge_runs(uint level) {
-  UNROLLED for (uint stage = 0; stage < findMSB(ITEMS); ++stage) {
-    EACH_ITEM {
-      uint gap = (1u << level) >> stage;
-      uint partner = min(i + gap, ITEMS - 1);
-      if (gap != 0 && ((i & gap) == 0) == (stage == 0) && (i ^ (i + gap)) >> (level + 1) == 0) {
-        Tag low = min(tags[i], tags[partner]);
-        tags[partner] = max(tags[i], tags[partner]);
-        tags[i] = low;
-      }
-    }
-  }
-}
-
-// Each thread sorts ITEMS places from `first`, or only merges their halves.
-void order_block(uint first, uint size, bool halves_are_sorted) {
-  barrier();
-  if (first < size && first + ITEMS <= TILE_KEYS) {
-    EACH_ITEM tags[i] = staged_tag(first + i);
-    UNROLLED for (uint level = 0; level < findMSB(ITEMS); ++level) {
-      if (!halves_are_sorted || level + 1 == findMSB(ITEMS)) {
-        merge_runs(level);
-      }
-    }
-    EACH_ITEM stage_tag(first + i, tags[i]);
-  }
-}
-
-// Only runs of at most `longest_run` tags are out of order. Every other round shifts the threads by
-// half a block, and a run that touches n half blocks is sorted after n rounds.
+// Only runs of at most `longest_run` tags are out of order, and places past `size` hold the highest
+// tag. Each thread sorts a block of ITEMS. Every other round shifts the blocks by half, and a run
+// that touches n half blocks is sorted after n rounds.
 void sort_tags(uint size, uint longest_run) {
-  if (thread() < ITEMS && size + thread() < TILE_KEYS) {
-    stage_tag(size + thread(), ~Tag(0));
-  }
-  order_block(thread() * ITEMS, size, false);
-  uint rounds = (longest_run + ITEMS - 2) / (ITEMS / 2);
-  ROLLED for (uint round = 1; round < rounds; ++round) {
-    order_block(thread() * ITEMS + round % 2 * (ITEMS / 2), size, true);
+  const uint half_block = ITEMS / 2;
+  uint rounds = (longest_run + ITEMS - 2) / half_block;
+  ROLLED for (uint round = 0; round < rounds; ++round) {
+    barrier();
+    uint first = thread() * ITEMS + round % 2 * half_block;
+    if (first < size && first + ITEMS <= TILE_KEYS) {
+      uvec2 halves = uvec2(padded(first), padded(first + half_block));
+      uint tags[ITEMS];
+      EACH_ITEM tags[i] = scratch[halves[i / half_block] + i % half_block];
+      if (round == 0) {
+        SORT_HALVES
+      }
+      MERGE_HALVES
+      EACH_ITEM scratch[halves[i / half_block] + i % half_block] = tags[i];
+    }
   }
   barrier();
 }

@@ -14,29 +14,32 @@ shared uint scratch[max(TEAMS * DIGITS, STAGED_WORDS)];
 uint64_t tile = 0;
 uint size;
 uvec2 items[ITEMS];
-uint ranks[ITEMS];  // Where each item goes.
+uint
+    ranks[ITEMS / 2];  // Where each item goes, two to a word: registers decide how many groups fit.
 
 // A team's keys are consecutive, and it takes them 32 at a time.
 uint place_of(uint item) {
   return (thread() / TEAM * ITEMS + item) * TEAM + thread() % TEAM;
 }
 
+bool is_present(uint item) {
+  return int(item * TEAM) < int(size - place_of(0));
+}
+
+// One address and constant offsets take fewer registers than an address for each.
 void load_items(Array column, uint bytes) {
-  if (size == TILE_KEYS) {
-    // One address and constant offsets take fewer registers than an address for each.
-    uint64_t first = tile * TILE_KEYS + place_of(0);
-    EACH_ITEM items[i] = load(column, first + i * TEAM, bytes).xy;
-  } else {
-    EACH_ITEM items[i] = load(column, tile * TILE_KEYS + min(place_of(i), size - 1), bytes).xy;
-  }
+  uint64_t first = tile * TILE_KEYS + place_of(0);
+  EACH_ITEM items[i] = uvec2(0);
+  EACH_ITEM if (is_present(i)) items[i] = load(column, first + i * TEAM, bytes).xy;
 }
 
 // Slots past the end of the keys sort last.
 uint counter_of(uint item) {
-  return thread() / TEAM * DIGITS + (place_of(item) < size ? digit_of(items[item]) : DIGITS - 1);
+  return thread() / TEAM * DIGITS + (is_present(item) ? digit_of(items[item]) : DIGITS - 1);
 }
 
-void rank_within_teams() {
+// Gives each item's counter, above how many of the team's earlier items share it.
+void rank_within_teams(out uint counted[ITEMS]) {
   UNROLLED for (uint i = 0; i < DIGITS / TEAM; ++i) {
     scratch[i * WORKGROUP + thread()] = 0;
   }
@@ -51,14 +54,15 @@ void rank_within_teams() {
       scratch[counter] = seen + bitCount(peers);
     }
     team_barrier();
-    ranks[i] = (seen + earlier_peers) | (counter << 16);
+    counted[i] = (seen + earlier_peers) | (counter << 16);
   }
   barrier();
 }
 
 // Sets `ranks` to the items' places in the sorted tile. Returns where this thread's digit starts.
 uint rank_items() {
-  rank_within_teams();
+  uint counted[ITEMS];
+  rank_within_teams(counted);
   uint total = 0;
   if (has_digit()) {
     UNROLLED for (uint team = 0; team < TEAMS; ++team) {
@@ -76,7 +80,10 @@ uint rank_items() {
     }
   }
   barrier();
-  EACH_ITEM ranks[i] = (ranks[i] & 0xFFFFu) + scratch[ranks[i] >> 16];
+  EACH_ITEM {
+    uint place = (counted[i] & 0xFFFFu) + scratch[counted[i] >> 16];
+    ranks[i / 2] = i % 2 == 0 ? place : ranks[i / 2] + (place << 16);
+  }
   return digit_start;
 }
 
@@ -84,7 +91,7 @@ uint rank_items() {
 void stage_items(uint bytes, uint round) {
   barrier();
   EACH_ITEM {
-    uint place = ranks[i] - round * places(bytes);
+    uint place = ((ranks[i / 2] >> (i % 2 * 16)) & 0xFFFFu) - round * places(bytes);
     if (rounds(bytes) == 1 || place < places(bytes)) {
       scratch[place] = items[i].x;
       if (bytes == 8) {

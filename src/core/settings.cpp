@@ -44,7 +44,7 @@ constexpr std::array<Knob, 17> kKnobs = {{
     {"narrow", &Tuning::narrow, 0, 1},
     {"optimize", &Tuning::optimize, 0, 1},
     {"look_back_spins", &Tuning::look_back_spins, 0, 256},
-    {"prefix_rows", &Tuning::prefix_rows, 1024, kMaxRows},
+    {"many_rows", &Tuning::many_rows, 1024, kMaxRows},
     {"tile_bytes", &Tuning::tile_bytes, 512, 1U << 20},
     {"task_rows", &Tuning::task_rows, 64, 1U << 20},
     {"select_rows", &Tuning::select_rows, 16, kMaxRows},

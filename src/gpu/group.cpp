@@ -40,11 +40,8 @@ class Group final : public GroupSink {
 
   void consume(const Batch& batch) override {
     allocate();
-    stream_.pace(batch.end - batch.begin);
     BoundBatch bound = bind(batch, true);
-    const vulkan::ArrayPtr status = kernel_.attach_status(bound, 0, true);
-    stream_.dispatch(bound.launch, workgroups(bound));
-    kernel_.expect_answer(bound, batch, status);
+    kernel_.run(bound, batch, workgroups(bound));
   }
 
   std::optional<Column> finish() override {
@@ -54,11 +51,7 @@ class Group final : public GroupSink {
     return is_full ? std::nullopt : std::optional(stored_plainly(layout_.table(), table_));
   }
 
-  std::string code(const Batch& batch) override {
-    BoundBatch bound = bind(batch, false);
-    kernel_.attach_status(bound, 0, false);
-    return stream_.source_of(bound.launch);
-  }
+  std::string code(const Batch& batch) override { return kernel_.source_of(bind(batch, false)); }
 
  private:
   void allocate() {
@@ -73,19 +66,20 @@ class Group final : public GroupSink {
 
   // Each clears and flushes its shared memory, so they are few. Only software drivers cut loops.
   [[nodiscard]] std::uint64_t workgroups(const BoundBatch& bound) const {
-    const std::uint64_t most_rows =
-        GroupFront::kMostRows / vulkan::kWorkgroupSize / bound.thread_rows;
+    const std::uint64_t most_rows = GroupFront::kMostRows / bound.threads / bound.thread_rows;
     const std::uint64_t most_tiles =
         stream_.device().is_software() ? std::min(most_rows, bound.most_tiles) : most_rows;
-    const std::uint64_t preferred = front_.is_cache() ? 4096 : 1024;
+    const std::uint64_t preferred =
+        front_.is_cache() ? 4096 : 2048 * vulkan::kWorkgroupSize / bound.threads;
     return std::max(std::min(bound.groups(), preferred), ceil_div(bound.groups(), most_tiles));
   }
 
   BoundBatch bind(const Batch& batch, bool runs) {
     const auto cells = static_cast<unsigned>(layout_.cells.size());
     BoundBatch bound = kernel_.bind("group/group.comp", batch,
-                                    {.pack_bytes = 32,
-                                     .most_rows = static_cast<unsigned>(layout_.is_hashed ? 4 : 8),
+                                    {.threads = front_.threads(),
+                                     .pack_bytes = 32,
+                                     .most_rows = static_cast<unsigned>(layout_.is_hashed ? 8 : 8),
                                      .extra_cost = 8 + (8 * cells) + (8 * layout_.key_words()),
                                      .probes = layout_.is_hashed,
                                      .most_slots = layout_.slots},

@@ -53,6 +53,10 @@ GroupFront::GroupFront(const Program& program,
     copies_ = std::clamp<std::uint64_t>(
         std::bit_floor(8 * std::min(kModestBytes, room) / 2 / (entries_ * entry_bits)), 1, kLanes);
     entries_ = round_up(entries_ * copies_, kLanes);
+    // A processor has room for few such fronts, so more threads share each.
+    if (entries_ * entry_bits > 8 * kModestBytes && device.features.subgroups) {
+      threads_ = std::min<std::uint64_t>(device.most_threads(), 1024);
+    }
     return;
   }
   if (device.features.subgroups) {

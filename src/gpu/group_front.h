@@ -29,6 +29,7 @@ class GroupFront {
 
   [[nodiscard]] const std::vector<CellShape>& cells() const { return cells_; }
   [[nodiscard]] bool is_cache() const { return is_cache_; }
+  [[nodiscard]] std::uint64_t threads() const { return threads_; }
   void define(Launch& launch) const;
 
  private:
@@ -37,6 +38,7 @@ class GroupFront {
   std::uint32_t maxima_ = 0;
   std::uint32_t flags_ = 0;
   bool is_cache_ = false;
+  std::uint64_t threads_ = vulkan::kWorkgroupSize;
   std::uint64_t entries_ = 0;
   std::uint64_t copies_ = 1;
   std::uint64_t staged_words_ = 0;

@@ -28,11 +28,8 @@ class Build final : public IndexSink {
 
   void consume(const Batch& batch) override {
     allocate();
-    stream_.pace(batch.end - batch.begin);
     BoundBatch bound = bind(batch, true);
-    const vulkan::ArrayPtr status = kernel_.attach_status(bound, 0, true);
-    stream_.dispatch(bound.launch, bound.groups());
-    kernel_.expect_answer(bound, batch, status);
+    kernel_.run(bound, batch, bound.groups());
   }
 
   Index finish() override {
@@ -44,11 +41,7 @@ class Build final : public IndexSink {
             .has_duplicates = has_duplicates};
   }
 
-  std::string code(const Batch& batch) override {
-    BoundBatch bound = bind(batch, false);
-    kernel_.attach_status(bound, 0, false);
-    return stream_.source_of(bound.launch);
-  }
+  std::string code(const Batch& batch) override { return kernel_.source_of(bind(batch, false)); }
 
  private:
   void allocate() {

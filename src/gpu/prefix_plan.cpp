@@ -14,7 +14,7 @@ namespace {
 // Every eight keys that share a bin of a window take another round of its network.
 constexpr double kMostSharing = 16;
 // For the sample's error, and for the chance that one prefix has more than its share.
-constexpr double kMargin = 1.4;
+constexpr double kMargin = 1.25;
 constexpr double kSpareRows = 64;
 
 using Sample = std::span<const std::uint64_t>;

@@ -84,7 +84,9 @@ BoundBatch RowKernel::bind(const char* shader_file,
                            const TilingLimits& limits,
                            bool runs) {
   const std::uint64_t first = batch.begin % 32;
-  BoundBatch bound{.launch = Launch(shader_file), .rows = first + batch.end - batch.begin};
+  BoundBatch bound{.launch = Launch(shader_file, limits.threads),
+                   .rows = first + batch.end - batch.begin,
+                   .threads = limits.threads};
   Launch& launch = bound.launch;
   launch.argument("origin", batch.begin - first);
   launch.argument("bounds", first | (bound.rows << 32));
@@ -149,6 +151,18 @@ void RowKernel::expect_answer(const BoundBatch& bound,
   if (bound.answer) {
     answers_.push_back({.origin = batch.end - bound.rows, .block = bound.answer});
   }
+}
+
+void RowKernel::run(BoundBatch& bound, const Batch& batch, std::uint64_t groups) {
+  stream_.pace(batch.end - batch.begin);
+  const vulkan::ArrayPtr status = attach_status(bound, 0, true);
+  stream_.dispatch(bound.launch, groups);
+  expect_answer(bound, batch, status);
+}
+
+std::string RowKernel::source_of(BoundBatch bound) {
+  attach_status(bound, 0, false);
+  return stream_.source_of(bound.launch);
 }
 
 std::uint64_t RowKernel::read_answers() {

@@ -12,6 +12,7 @@ namespace vc::gpu {
 
 // What a sink allows in the division of rows among threads. See shaders/lib/rows.glsl.
 struct TilingLimits {
+  std::uint64_t threads = vulkan::kWorkgroupSize;
   unsigned widest_store = 0;  // Bytes a row of the widest column that it writes in packs.
   unsigned pack_bytes = 16;   // Of the widest column: 16, or 32 if the sink stores no packs.
   unsigned most_packs = 1;
@@ -28,6 +29,7 @@ struct BoundBatch {
   Launch launch;
   RowShape shape{};
   std::uint64_t rows = 0;  // From the origin, which may lie before the batch's first row.
+  std::uint64_t threads = 0;
   unsigned thread_rows = 0;
   unsigned unrollable_tiles = 0;  // How many copies of the row code a kernel can afford.
   // How many tiles one subgroup may take, within every driver's limit on loop iterations.
@@ -35,9 +37,7 @@ struct BoundBatch {
   vulkan::ArrayPtr answer{};  // See shaders/lib/status.glsl. Null if the kernel has nothing to say.
 
   // With one tile for each subgroup.
-  [[nodiscard]] std::uint64_t groups() const {
-    return ceil_div(rows, std::uint64_t{thread_rows} * vulkan::kWorkgroupSize);
-  }
+  [[nodiscard]] std::uint64_t groups() const { return ceil_div(rows, thread_rows * threads); }
 };
 
 // What the sinks share: binding a batch to a generated kernel, and the blocks through which
@@ -59,6 +59,10 @@ class RowKernel {
   vulkan::ArrayPtr attach_status(BoundBatch& bound, std::uint64_t sink_words, bool runs);
   // Call after the batch's last dispatch.
   void expect_answer(const BoundBatch& bound, const Batch& batch, const vulkan::ArrayPtr& status);
+
+  // All of those steps, for a sink with one dispatch a batch and no status of its own.
+  void run(BoundBatch& bound, const Batch& batch, std::uint64_t groups);
+  std::string source_of(BoundBatch bound);
 
   // Waits if any answer is expected, and throws what it reports. Returns the last one's row count.
   std::uint64_t read_answers();

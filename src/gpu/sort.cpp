@@ -38,7 +38,7 @@ unsigned radix_passes(const Column& keys, const Tuning& tuning) {
 bool may_sort_prefixes(const Column& keys, const Tuning& tuning) {
   const std::uint64_t tiles = keys.rows / (kMostItems * vulkan::kWorkgroupSize);
   const std::uint64_t fewest_passes = ceil_div(std::bit_width(tiles | 1), 8);
-  return keys.rows >= tuning.prefix_rows &&
+  return keys.rows >= tuning.many_rows &&
          fewest_passes + kPassesAWindowCosts < radix_passes(keys, tuning);
 }
 
@@ -100,7 +100,8 @@ class RadixSort {
 
   SortedColumns run() {
     const Tiling single =
-        tiling_within(input_.rows <= kFewItems * vulkan::kWorkgroupSize ? kFewItems : kMostItems,
+        tiling_within(std::clamp(std::bit_ceil(ceil_div(input_.rows, vulkan::kWorkgroupSize)),
+                                 kFewItems, kMostItems),
                       element_words());
     if (input_.rows <= single.keys()) {
       const unsigned last_shift = 8 * (radix_passes(input_, tuning_) - 1);
@@ -128,42 +129,34 @@ class RadixSort {
     return tiling;
   }
 
-  // The longest tile, of which 4 bytes an item fit shared memory, and the payload's digit.
-  [[nodiscard]] Tiling pass_tiling() const {
-    const VkPhysicalDeviceLimits& limits = stream_.device().properties.limits;
+  // Long tiles make long runs to write, and little shared memory lets several groups share a
+  // processor. So a tile is staged in two rounds, and is twice as long where registers allow.
+  [[nodiscard]] Tiling pass_tiling(unsigned digit_bits) const {
     const std::uint64_t most_keys = std::bit_floor(room() / (payload_ ? 5 : 4));
+    const bool is_long = payload_ ? digit_bits == 8 : element_words() == 1;
     Tiling tiling;
-    if (input_.rows >= tuning_.prefix_rows && most_keys >= tiling.threads * kMostItems &&
-        std::min(limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0]) >=
-            2 * tiling.threads) {
-      tiling.threads = 512;
+    if (is_long && input_.rows >= tuning_.many_rows && most_keys >= tiling.threads * kMostItems &&
+        stream_.device().most_threads() >= 2 * tiling.threads) {
+      tiling.threads *= 2;
     }
     tiling.items = std::min({kMostItems, tuning_.thread_rows, most_keys / tiling.threads});
-    tiling.staged_words = 0 ? tiling.keys() * element_words() / 2 : tiling.keys();
+    tiling.staged_words = 0 ? tiling.keys() : tiling.keys() * element_words() / 2;
     return tiling;
   }
 
   // False if the rows are not sorted yet. Equal keys are still in their first order then.
   bool sort_prefixes_then_windows() {
-    // See shaders/sort/sort_windows.comp. Narrow tags do if a window's worth of keys lies within
-    // their reach.
-    const bool has_places = payload_ || is_float(input_.type);
-    const auto reach = [&](std::uint64_t words, const Tiling& tiling) {
-      return static_cast<unsigned>((32 * words) -
-                                   (has_places ? std::countr_zero(tiling.keys()) : 0));
-    };
-    Tiling window = tiling_within(kMostItems, element_words());
-    const bool is_dense =
-        bits_ <= 32 && input_.rows >> (bits_ - std::min(bits_, reach(1, window))) >= window.keys();
-    const std::uint64_t tag_words = is_dense ? 1 : 2;
-    window = tiling_within(kMostItems, std::max(element_words(), tag_words));
-    window.threads = 256;
-
-    const std::optional<unsigned> prefix = plan_prefix(sample(), input_.rows, bits_, window.keys());
-    if (!prefix || 0) {
+    Tiling window = tiling_within(kMostItems, 1);
+    std::optional<unsigned> prefix = plan_prefix(sample(), input_.rows, bits_, window.keys());
+    if (!prefix) {
       return false;
     }
-    const unsigned low_bits = std::min(bits_ - *prefix, reach(tag_words, window));
+    // Windows of half the size run faster, and are taken unless their bit costs a pass.
+    if (window.items == kMostItems && *prefix % 8 != 0 && 1) {
+      (0 ? window.threads : window.items) /= 2;
+      ++*prefix;
+    }
+    const unsigned low_bits = bits_ - *prefix;
     run_passes(low_bits);
 
     stream_.pace(input_.rows);
@@ -182,9 +175,7 @@ class RadixSort {
     const ArrayPtr gave_up = stream_.recorder().allocate_on_host(sizeof(std::uint32_t));
     store_element<std::uint32_t>(gave_up->mapped(0, 0), 0, 0);
     Launch sort = key_launch("sort/sort_windows.comp", window, low_bits);
-    sort.define("PAYLOAD_BYTES", payload_width())
-        .define("TAG_BYTES", 4 * tag_words)
-        .define("HAS_PLACES", has_places ? 1 : 0);
+    sort.define("PAYLOAD_BYTES", payload_width());
     sort.argument("stretches", stretches);
     sort.reads("starts", starts);
     sort.writes("keys", keys_.current());
@@ -211,36 +202,43 @@ class RadixSort {
   // Orders the bits from `shift` up. The passes share them evenly, as fewer digits make longer
   // runs.
   void run_passes(unsigned shift) {
-    const Tiling tiling = pass_tiling();
+    while (shift < bits_) {
+      const auto width = static_cast<unsigned>((bits_ - shift) / ceil_div(bits_ - shift, 8));
+      run_pass(shift, width);
+      shift += width;
+    }
+  }
+
+  // Passes share these, or each would hold its own until the end.
+  const ArrayPtr& with_room(ArrayPtr& scratch, std::uint64_t bytes) {
+    return scratch =
+               scratch && scratch->bytes >= bytes ? scratch : stream_.recorder().allocate(bytes);
+  }
+
+  void run_pass(unsigned shift, unsigned width) {
+    const Tiling tiling = pass_tiling(width);
     const std::uint64_t tiles = ceil_div(input_.rows, tiling.keys());
     const unsigned block_shift = std::min<unsigned>(std::bit_width(tiles / kEnoughGroups), 6);
     const std::uint64_t block_count = ceil_div(tiles, std::uint64_t{1} << block_shift);
-    const ArrayPtr counts = stream_.recorder().allocate(tiles * kDigits * sizeof(std::uint32_t));
-    const ArrayPtr blocks =
-        stream_.recorder().allocate(block_count * kDigits * sizeof(std::uint64_t));
-    while (shift < bits_) {
-      const auto width = static_cast<unsigned>((bits_ - shift) / ceil_div(bits_ - shift, 8));
-      stream_.pace(input_.rows);
-      Launch count = key_launch("sort/count.comp", tiling, shift, width);
-      count.argument("block_shift", block_shift);
-      count.reads("keys", keys_.current());
-      count.writes("counts", counts);
-      count.writes("blocks", blocks);
-      stream_.dispatch(count, block_count);
+    stream_.pace(input_.rows);
+    Launch count = key_launch("sort/count.comp", tiling, shift, width);
+    count.argument("block_shift", block_shift);
+    count.reads("keys", keys_.current());
+    count.writes("counts", with_room(counts_, tiles * kDigits * sizeof(std::uint32_t)));
+    count.writes("blocks", with_room(blocks_, block_count * kDigits * sizeof(std::uint64_t)));
+    stream_.dispatch(count, block_count);
 
-      Launch scan("sort/scan_blocks.comp");
-      scan.argument("block_count", block_count);
-      scan.writes("blocks", blocks);
-      stream_.dispatch(scan, kDigits);
+    Launch scan("sort/scan_blocks.comp");
+    scan.argument("block_count", block_count);
+    scan.writes("blocks", blocks_);
+    stream_.dispatch(scan, kDigits);
 
-      Launch scatter = moving_launch("sort/scatter.comp", tiling, shift, width);
-      scatter.define("WIDE_ROWS", input_.rows >> 32 != 0 || tuning_.wide_rows != 0 ? 1 : 0);
-      scatter.argument("block_shift", block_shift);
-      scatter.reads("counts", counts);
-      scatter.reads("blocks", blocks);
-      stream_.dispatch(scatter, tiles);
-      shift += width;
-    }
+    Launch scatter = moving_launch("sort/scatter.comp", tiling, shift, width);
+    scatter.define("WIDE_ROWS", input_.rows >> 32 != 0 || tuning_.wide_rows != 0 ? 1 : 0);
+    scatter.argument("block_shift", block_shift);
+    scatter.reads("counts", counts_);
+    scatter.reads("blocks", blocks_);
+    stream_.dispatch(scatter, tiles);
   }
 
   [[nodiscard]] Launch key_launch(const char* shader_file,
@@ -282,6 +280,8 @@ class RadixSort {
   bool descending_;
   Moving keys_;
   std::optional<Moving> payload_;
+  ArrayPtr counts_;
+  ArrayPtr blocks_;
 };
 
 }  // namespace

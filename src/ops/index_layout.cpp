@@ -26,7 +26,7 @@ IndexLayout IndexLayout::chosen(std::uint64_t keys,
                           .value_bytes = most_value ? bytes_for(*most_value + 1) : 0};
   IndexLayout hashed = array;
   hashed.key_bytes = bytes_for(keys);
-  hashed.slots = round_up((2 * std::min(rows, keys)) + 1, 8);
+  hashed.slots = round_up((30 * std::min(rows, keys) / 10) + 1, 8);
   if (tuning.join_strategy != 0) {
     const bool is_forced = static_cast<Strategy>(tuning.join_strategy) == Strategy::Array;
     return is_forced && keys <= kMostForcedSlots ? array : hashed;

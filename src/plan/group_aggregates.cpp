@@ -117,7 +117,9 @@ class GroupLowering {
       case Aggregate::All:
         return null_without_values(input, any_or_all(input, expr.aggregate == Aggregate::All));
       default:
-        return null_without_values(input, sum_or_mean(expr, input));
+        return expr.aggregate == Aggregate::Sum && is_seldom_zero(input)
+                   ? null_if_empty_sum(input, sum_or_mean(expr, input))
+                   : null_without_values(input, sum_or_mean(expr, input));
     }
   }
 
@@ -148,6 +150,22 @@ class GroupLowering {
     return then(std::move(value), [any = grouping_.trues(is_valid(input), CellKind::Any)](
                                       ValueId result, Program& program) {
       return program.apply(NullUnless, {result, program.apply(NotEqual, any(), 0)});
+    });
+  }
+
+  [[nodiscard]] bool is_seldom_zero(ValueId input) const {
+    const Value& value = rows_.program[input];
+    return grouping_.is_crowded() && value.nullable && is_integer(value.type) &&
+           (!value.range.contains(0) || value.range.span() >> 24 != 0);
+  }
+
+  // Only a sum of 0 can be one of no values, so the cell that tells them apart waits for one.
+  Deferred null_if_empty_sum(ValueId input, Deferred total) {
+    return then(std::move(total), [this, input](ValueId sum, Program& program) {
+      const ValueId is_zero = program.apply(Equal, sum, 0);
+      Flow zeros = grouping_.groups();
+      zeros.filter(is_zero);
+      return zeros.count() == 0 ? sum : null_without_values(input, [sum] { return sum; })();
     });
   }
 

@@ -23,7 +23,7 @@ constexpr std::uint64_t kFewRows = 1 << 15;
 constexpr std::uint64_t kMostProbes = 256;
 
 std::uint64_t slots_for(std::uint64_t groups) {
-  return (2 * groups) + 32;
+  return (20 * groups / 10) + std::min<std::uint64_t>(groups + 256, 1 << 15);
 }
 
 }  // namespace

@@ -28,6 +28,10 @@ class Grouping {
   // A row for each slot, of which those with a group are live.
   Flow& groups();
   std::vector<ValueId> keys();
+  // Whether there are many rows, also for each slot, so that saving a cell is worth a wait.
+  [[nodiscard]] bool is_crowded() const {
+    return rows_.rows() >= std::max(16 * layout_.slots, rows_.driver().tuning().many_rows);
+  }
 
   // The total of a cell, in the type of its input once that is 64 bits wide. Nulls count as zero.
   Deferred total(CellKind kind, ValueId input);

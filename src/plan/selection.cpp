@@ -208,8 +208,16 @@ Flow sort_first_rows(Flow flow, const SortKeys& keys, std::uint64_t limit) {
   merits.keep_from(passing, sample_merits(flow, merits.value(), samples), place);
   passing.note("select",
                [&] { return fmt::format("the rows that may be among the first {}", limit); });
-  Flow sorted = sort_flow(std::move(passing), keys);
-  return sorted.rows() >= limit ? sorted : sort_flow(std::move(flow), keys);
+  const auto others = std::ssize(passing.held);
+  std::ranges::copy(keys.values, std::back_inserter(passing.held));
+  Flow few = passing.materialized();
+  if (few.rows() < limit) {
+    return sort_flow(std::move(flow), keys);
+  }
+  const SortKeys moved{.values = {few.held.begin() + others, few.held.end()},
+                       .orders = keys.orders};
+  few.held.resize(others);
+  return sort_flow(std::move(few), moved);
 }
 
 std::vector<ValueId> select_quantiles(Flow& flow,

@@ -68,9 +68,45 @@ SortedColumns sort_row_numbers(const Flow& flow, std::span<const Column> words, 
   return sorted;
 }
 
+// As one more code, the nulls would be a crowd of equal keys, which costs wide keys their
+// shortcuts.
+bool sets_nulls_aside(const Flow& flow, const SortKeys& keys) {
+  const Value& key = flow.program[keys.values[0]];
+  return keys.values.size() == 1 && key.nullable &&
+         flow.rows() >= flow.driver().tuning().many_rows &&
+         (is_float(key.type) || key.range.span() >> 24 != 0);
+}
+
+Flow sort_valid_rows(Flow flow, const SortKeys& keys) {
+  const ValueId key = keys.values[0];
+  Flow nulls = flow;
+  nulls.filter(nulls.program.apply(Function::IsNull, {key}));
+  nulls.note("filter", [] { return "the rows whose key is null"; });
+  const ValueId valid = flow.drop_nulls(key);
+  flow.note("filter", [] { return "the rows whose key is not null"; });
+  std::vector<ValueId> carried = flow.carried();
+  std::ranges::replace(carried, key, valid);
+  flow.carry(nulls, carried);
+  Flow sorted = sort_flow(std::move(flow), {.values = {valid}, .orders = keys.orders});
+
+  std::array parts = {sorted.collect(sorted.carried()), nulls.collect(nulls.carried())};
+  if (!keys.orders.empty() && !keys.orders[0].nulls_last) {
+    std::swap(parts[0], parts[1]);
+  }
+  Flow whole = sorted.fresh(parts[0].rows + parts[1].rows);
+  for (std::size_t i = 0; i < carried.size(); ++i) {
+    carried[i] = whole.load(whole.concat(std::array{parts[0].columns[i], parts[1].columns[i]}));
+  }
+  whole.carry(nulls, carried);
+  return whole;
+}
+
 }  // namespace
 
 Flow sort_flow(Flow flow, const SortKeys& keys) {
+  if (sets_nulls_aside(flow, keys)) {
+    return sort_valid_rows(std::move(flow), keys);
+  }
   const Cargo key(flow.program, keys);
   const bool descending = !key.is_packed() && !keys.orders.empty() && keys.orders[0].descending;
   std::vector<ValueId> carried = flow.carried();

@@ -95,9 +95,7 @@ PhysicalDevice describe(const Api& api, VkPhysicalDevice handle, const OptionalF
       device.missing = name;
     }
   });
-  const VkPhysicalDeviceLimits& limits = device.properties.limits;
-  if (std::min(limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0]) <
-      kWorkgroupSize) {
+  if (device.most_threads() < kWorkgroupSize) {
     device.missing = "workgroups of 256";
   }
 

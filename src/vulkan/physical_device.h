@@ -1,6 +1,8 @@
 // What each device offers, and which one to use.
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -39,6 +41,11 @@ struct PhysicalDevice {
 
   [[nodiscard]] bool is_software() const {
     return properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+  }
+  // In a workgroup, as a power of two.
+  [[nodiscard]] std::uint32_t most_threads() const {
+    return std::bit_floor(std::min(properties.limits.maxComputeWorkGroupInvocations,
+                                   properties.limits.maxComputeWorkGroupSize[0]));
   }
   [[nodiscard]] bool shares_host_memory() const {
     return is_software() || properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU;

@@ -27,6 +27,9 @@ def test_sort_of_enough_rows_for_a_sample(each_device, cluster):
     # A GPU's sample misses the cluster, which is too large for one bin of its window.
     keys = np.random.default_rng(3).integers(-(2**62), 2**62, 2**22 + 5)
     keys[:cluster] %= 2
+    # Some differ only in bits that a window's tags lack, and some not at all.
+    keys[-3000:] = keys[-6000:-3000] + np.arange(3000) % 3 - 1
+    keys[-4000:-3000] = keys[-5000:-4000]
     ctx = vc.Context()
     ordered = ctx.table({"key": pa.array(keys)}).with_row_index().sort("key").collect()
     assert pa.array(ordered["index"]) == pa.array(np.argsort(keys, kind="stable"))

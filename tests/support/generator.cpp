@@ -206,4 +206,54 @@ Step Generator::step(const Frame& frame) {
   }
 }
 
+Join Generator::join(const Frame& frame) {
+  Join join{.kind = static_cast<VcJoinKind>(below(VC_JOIN_CROSS)),
+            .order = chance(0.5) ? VC_LEFT_ORDER : VC_RIGHT_ORDER,
+            .nulls_equal = chance(0.3)};
+  // Some of the left rows, so that keys match, and few enough that equal ones do not multiply far.
+  Rows rows(pick<std::size_t>({0, 3, 12}));
+  for (auto& row : rows) {
+    row = rows_of(frame) == 0 || chance(0.1) ? std::nullopt : std::optional(below(rows_of(frame)));
+  }
+  join.right = take(frame, rows);
+  const std::string suffix = std::to_string(random_());
+  for (Data& data : join.right) {
+    if (join.left_keys.empty() || chance(0.3)) {
+      join.left_keys.push_back(col(data.name));
+      join.right_keys.push_back(col(data.name + suffix));
+    }
+    data.name += suffix;
+  }
+  if (chance(0.4)) {
+    join.condition =
+        call(pick<std::string>({"and", "xor"}), {predicate(frame), predicate(join.right)});
+  }
+  join.right_query = subquery(chance(0.3) ? Query{Filter{predicate(join.right)}} : Query{});
+  return join;
+}
+
+Step Generator::keyed_step(const Frame& frame) {
+  switch (below(8)) {
+    case 0:
+      return Unique{{pick(frame).name}, static_cast<VcKeep>(1 + below(3)), true};
+    case 1:
+      return GroupHead{below(3), chance(0.5)};
+    case 2:
+      return Concat{{frame}};
+    case 3:
+    case 4: {
+      GroupBy step{.keys = {}, .aggregates = {}, .maintain_order = true};
+      for (std::size_t count = 1 + below(2); count > 0; --count) {
+        step.keys.push_back(expression(frame, chance(0.2) ? 1 : 0));
+        const auto kind =
+            pick<VcAggregate>({VC_MIN, VC_MAX, VC_COUNT, VC_FIRST, VC_LAST, VC_N_UNIQUE});
+        step.aggregates.push_back(aggregate(kind, expression(frame, static_cast<int>(below(3)))));
+      }
+      return step;
+    }
+    default:
+      return join(frame);
+  }
+}
+
 }  // namespace test

@@ -48,9 +48,12 @@ class Generator {
   Expr expression(const Frame& frame, int depth);
   Expr predicate(const Frame& frame);
   Step step(const Frame& frame);
+  // A group-by, join or the like, whose order is promised and whose values are exact.
+  Step keyed_step(const Frame& frame);
 
  private:
   double extreme_real(VcType type);
+  Join join(const Frame& frame);
   Expr any_expression(const Frame& frame, int depth);
 
   std::mt19937_64 random_;

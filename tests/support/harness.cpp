@@ -12,6 +12,8 @@ using ::testing::AssertionFailure;
 using ::testing::AssertionResult;
 using ::testing::AssertionSuccess;
 
+constexpr std::size_t kMostExplainedRows = 2000;
+
 std::string to_string(const Cell& cell, VcType type) {
   std::ostringstream out;
   if (!cell.valid) {
@@ -119,6 +121,10 @@ AssertionResult BackendTest::agrees(const Frame& frame, const Query& query, std:
   };
   GetParam().is_cpu() && GetParam().options.tuning == nullptr ? on_every_target(compare)
                                                               : compare();
+  // Describing a plan takes a path of its own, on columns that have no storage.
+  if (rows_of(frame) <= kMostExplainedRows) {
+    EXPECT_EQ(explain(context, frame, query, VC_EXPLAIN_CODE).substr(0, 3), "on ");
+  }
   return result;
 }
 

@@ -33,10 +33,10 @@ inline const std::vector<Backend> kBackends = {
     {"stock", {}},
     {"cramped",
      {.tuning = "page_bytes=2048,batch_rows=32768,shared_bytes=16384,push_bytes=128,"
-                "look_back_spins=0,thread_rows=4,prefix_rows=2048,select_rows=64"}},
+                "look_back_spins=0,thread_rows=4,many_rows=2048,select_rows=64"}},
     {"bare",
      {.disable = "f64,atomic64,subgroups,host_import",
-      .tuning = "narrow=0,wide_rows=1,optimize=0,thread_rows=2,prefix_rows=16384"}},
+      .tuning = "narrow=0,wide_rows=1,optimize=0,thread_rows=2,many_rows=16384"}},
     {"cpu", {.device = "cpu"}},
     {"cpu_cramped",
      {.device = "cpu",
@@ -48,7 +48,8 @@ inline const std::vector<Backend> kStrategies = {
     {"auto", {}},
     {"array",
      {.disable = "atomic64",
-      .tuning = "group_strategy=1,join_strategy=1,thread_rows=2,page_bytes=2048,batch_rows=2048,"
+      .tuning = "group_strategy=1,join_strategy=1,many_rows=1024,thread_rows=2,page_bytes=2048,"
+                "batch_rows=2048,"
                 "shared_bytes=16384,push_bytes=128"}},
     {"hash",
      {.tuning = "group_strategy=2,join_strategy=2,guess_groups=16,wide_rows=1,thread_rows=2"}},
@@ -59,7 +60,8 @@ inline const std::vector<Backend> kStrategies = {
     {"cpu_auto", {.device = "cpu"}},
     {"cpu_array",
      {.device = "cpu",
-      .tuning = "group_strategy=1,join_strategy=1,tile_bytes=512,task_rows=64,batch_rows=2048",
+      .tuning = "group_strategy=1,join_strategy=1,many_rows=1024,tile_bytes=512,task_rows=64,batch_"
+                "rows=2048",
       .threads = 5}},
     {"cpu_hash",
      {.device = "cpu",

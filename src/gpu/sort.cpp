@@ -140,7 +140,7 @@ class RadixSort {
       tiling.threads *= 2;
     }
     tiling.items = std::min({kMostItems, tuning_.thread_rows, most_keys / tiling.threads});
-    tiling.staged_words = 0 ? tiling.keys() : tiling.keys() * element_words() / 2;
+    tiling.staged_words = tiling.keys() * element_words() / 2;
     return tiling;
   }
 
@@ -152,8 +152,8 @@ class RadixSort {
       return false;
     }
     // Windows of half the size run faster, and are taken unless their bit costs a pass.
-    if (window.items == kMostItems && *prefix % 8 != 0 && 1) {
-      (0 ? window.threads : window.items) /= 2;
+    if (window.items == kMostItems && *prefix % 8 != 0) {
+      window.items /= 2;
       ++*prefix;
     }
     const unsigned low_bits = bits_ - *prefix;

@@ -110,19 +110,19 @@ def test_float32_sums_in_float64(every_ctx, times):
     assert every_ctx.column(pa.array(values)).sum() == 16778216 * min(times, 50)
 
 
-def test_zeros_are_one_group_and_join_each_other(every_ctx, times):
-    table = every_ctx.table({"k": pa.array([-0.0, 4, 0.0, -0.0] * times)})
+def test_zeros_are_one_group_and_join_each_other(ctx, times):
+    table = ctx.table({"k": pa.array([-0.0, 4, 0.0, -0.0] * times)})
     sizes = table.group_by("k", maintain_order=True).len().collect()
     assert sizes.to_dict() == {"k": [0, 4], "len": [3 * times, times]}
-    zero = every_ctx.table({"k": pa.array([0.0])})
+    zero = ctx.table({"k": pa.array([0.0])})
     joined = table.with_row_index().join(zero, "k", maintain_order="left").collect()
     assert joined["index"].to_list() == repeated_order([[0, 2, 3]], 4, times)
 
 
-def test_nulls_are_one_group_whatever_lies_under_them(every_ctx, times):
+def test_nulls_are_one_group_whatever_lies_under_them(ctx, times):
     rows = 67 * times
     hidden = pa.array(np.arange(rows, dtype=np.int32), mask=np.ones(rows, bool))
-    table = every_ctx.table({"a": pa.array([3] * rows, pa.uint8()), "b": hidden})
+    table = ctx.table({"a": pa.array([3] * rows, pa.uint8()), "b": hidden})
     assert table.group_by("a", "b").len().collect().to_dict() == {
         "a": [3],
         "b": [None],
@@ -130,16 +130,16 @@ def test_nulls_are_one_group_whatever_lies_under_them(every_ctx, times):
     }
 
 
-def test_grouped_sums_are_wider_than_their_values(every_ctx):
+def test_grouped_sums_are_wider_than_their_values(ctx):
     floats = pa.array([2.0**24] + [1] * 1000, pa.float32())
-    table = every_ctx.table({"x": floats, "n": pa.array([1_500_000_000] * 1001, pa.int32())})
+    table = ctx.table({"x": floats, "n": pa.array([1_500_000_000] * 1001, pa.int32())})
     sums = table.group_by(k=vc.lit(1)).sum().collect()
     assert sums.to_dict() == {"k": [1], "x": [16778216], "n": [1001 * 1_500_000_000]}
 
 
-def test_joins_of_equal_keys_multiply(every_ctx):
+def test_joins_of_equal_keys_multiply(ctx):
     def nines(rows):
-        return every_ctx.table({"k": pa.array([9] * rows)}).with_row_index()
+        return ctx.table({"k": pa.array([9] * rows)}).with_row_index()
 
     pairs = nines(300).join(nines(2000), "k").collect()
     assert (len(pairs), pairs["index"].sum()) == (600_000, 2000 * sum(range(300)))

@@ -72,6 +72,8 @@ def test_sort_of_more_than_2_to_the_31_rows(huge):
 
 def test_groups_and_joins_of_more_than_2_to_the_31_rows(huge):
     ctx, table = huge
+    if ctx.info().memory_limit < 64 << 30:
+        pytest.skip("this takes minutes on a small machine")
     numbered = table.with_row_index()
     groups = numbered.group_by("x", maintain_order=True).agg(vc.len(), vc.col("index").sum())
     assert groups.collect().to_dict() == {

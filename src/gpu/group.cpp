@@ -70,7 +70,7 @@ class Group final : public GroupSink {
     const std::uint64_t most_tiles =
         stream_.device().is_software() ? std::min(most_rows, bound.most_tiles) : most_rows;
     const std::uint64_t preferred =
-        front_.is_cache() ? 4096 : 2048 * vulkan::kWorkgroupSize / bound.threads;
+        front_.is_cache() ? 4096 : std::uint64_t{2048} * vulkan::kWorkgroupSize / bound.threads;
     return std::max(std::min(bound.groups(), preferred), ceil_div(bound.groups(), most_tiles));
   }
 
@@ -79,7 +79,7 @@ class Group final : public GroupSink {
     BoundBatch bound = kernel_.bind("group/group.comp", batch,
                                     {.threads = front_.threads(),
                                      .pack_bytes = 32,
-                                     .most_rows = static_cast<unsigned>(layout_.is_hashed ? 8 : 8),
+                                     .most_rows = 8,
                                      .extra_cost = 8 + (8 * cells) + (8 * layout_.key_words()),
                                      .probes = layout_.is_hashed,
                                      .most_slots = layout_.slots},

@@ -68,6 +68,16 @@ SortedColumns sort_row_numbers(const Flow& flow, std::span<const Column> words, 
   return sorted;
 }
 
+std::vector<ValueId> not_restored(std::span<const ValueId> carried, const Cargo& key) {
+  std::vector<ValueId> others;
+  for (const ValueId id : carried) {
+    if (!key.restores(id) && std::ranges::count(others, id) == 0) {
+      others.push_back(id);
+    }
+  }
+  return others;
+}
+
 // As one more code, the nulls would be a crowd of equal keys, which costs wide keys their
 // shortcuts.
 bool sets_nulls_aside(const Flow& flow, const SortKeys& keys) {
@@ -110,12 +120,7 @@ Flow sort_flow(Flow flow, const SortKeys& keys) {
   const Cargo key(flow.program, keys);
   const bool descending = !key.is_packed() && !keys.orders.empty() && keys.orders[0].descending;
   std::vector<ValueId> carried = flow.carried();
-  std::vector<ValueId> others;
-  for (const ValueId id : carried) {
-    if (!key.restores(id) && std::ranges::count(others, id) == 0) {
-      others.push_back(id);
-    }
-  }
+  const std::vector<ValueId> others = not_restored(carried, key);
   // One word of payload moves with the keys. More would cost more in the passes than in a gather.
   std::optional<Cargo> payload;
   if (key.words().size() == 1 && !others.empty() && others.size() <= kMaxPipelineOutputs) {

@@ -13,7 +13,9 @@ dependencies:
   # Libraries
   - fmt
   - glslang
+  - libabseil
   - libhwy
+  - libutf8proc=2.11
   - libvulkan-headers
   - vulkan-memory-allocator
   - nanobind
@@ -28,6 +30,9 @@ dependencies:
   - pandas
   - pyarrow
   - pytest
+  # Benchmarks
+  - matplotlib-base
+  - tqdm
   # Linters and packaging
   - auditwheel
   - clang-22

@@ -29,7 +29,7 @@ TYPES = [
 
 class Scalar(c.Structure):
     class Value(c.Union):
-        _fields_ = (("i", c.c_int64), ("u", c.c_uint64), ("f", c.c_double))
+        _fields_ = (("i", c.c_int64), ("u", c.c_uint64), ("f", c.c_double), ("d", c.c_uint64 * 2))
 
     _fields_ = (("type", c.c_int32), ("is_valid", c.c_bool), ("value", Value))
 

@@ -198,20 +198,39 @@ VcColumnInfo info_of(const Column& column) {
   return info;
 }
 
+template <typename T>
+nb::bytes to_bytes(const std::vector<T>& items) {
+  return nb::bytes(items.data(), items.size() * sizeof(T));
+}
+
 void bind_data(nb::module_& module) {
   nb::class_<Column>(module, "Column")
       .def("rows", [](const Column& self) { return info_of(self).rows; })
       .def("type_name", [](const Column& self) { return vc_type_name(info_of(self).type); })
       .def("stored_bytes", [](const Column& self) { return info_of(self).stored_bytes; })
-      .def("read", [](const Column& self, const Context& context, std::size_t value_bytes) {
+      .def("read",
+           [](const Column& self, const Context& context, std::size_t value_bytes) {
+             const std::uint64_t rows = info_of(self).rows;
+             std::vector<std::uint8_t> values(rows * value_bytes);
+             std::vector<std::uint8_t> validity((rows + 7) / 8);
+             check(without_gil([&] {
+               return vc_read_column(context.get(), self.get(), rows, values.data(),
+                                     validity.data());
+             }));
+             return std::pair(to_bytes(values), to_bytes(validity));
+           })
+      .def("read_strings", [](const Column& self, const Context& context) {
         const std::uint64_t rows = info_of(self).rows;
-        std::vector<std::uint8_t> values(rows * value_bytes);
+        std::vector<std::int64_t> offsets(rows + 1);
         std::vector<std::uint8_t> validity((rows + 7) / 8);
+        char* bytes = nullptr;
         check(without_gil([&] {
-          return vc_read_column(context.get(), self.get(), rows, values.data(), validity.data());
+          return vc_read_strings(context.get(), self.get(), rows, offsets.data(), &bytes,
+                                 validity.data());
         }));
-        return std::pair(nb::bytes(values.data(), values.size()),
-                         nb::bytes(validity.data(), validity.size()));
+        const std::unique_ptr<char, decltype(&vc_free_string)> owned(bytes, vc_free_string);
+        return nb::make_tuple(to_bytes(offsets), nb::bytes(bytes, offsets.back()),
+                              to_bytes(validity));
       });
 
   nb::class_<Table>(module, "Table")
@@ -236,6 +255,19 @@ void bind_expr(nb::module_& module) {
       .def_static("of_float", vc_float)
       .def_static("of_bool", vc_bool)
       .def_static("of_date", vc_date)
+      .def_static("of_units",
+                  [](VcType type, std::uint64_t low, std::int64_t high) {
+                    return VcScalar{
+                        .type = type, .is_valid = true, .value = {.d = {.low = low, .high = high}}};
+                  })
+      .def_static(
+          "of_bytes",
+          [](VcType type, const nb::bytes& bytes) {
+            return VcScalar{.type = type,
+                            .is_valid = true,
+                            .value = {.s = {.data = bytes.c_str(), .size = bytes.size()}}};
+          },
+          nb::keep_alive<0, 2>())
       .def_static("null", vc_null);
 
   nb::class_<Expr>(module, "Expr")
@@ -405,7 +437,11 @@ NB_MODULE(_native, module) {
   nb::set_leak_warnings(false);
   nb::register_exception_translator(translate_failure);
   module.def("version", vc_version);
-  module.def("type_name", vc_type_name);
+  module.def("type_named", [](const std::string& name) {
+    VcType type = VC_NULL;
+    check(vc_type_named(c_string(name), &type));
+    return type;
+  });
   bind_context(module);
   bind_arrow(module);
   bind_data(module);

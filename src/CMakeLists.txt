@@ -27,6 +27,7 @@ target_compile_definitions(vulkan_columnar PRIVATE
   VMA_DYNAMIC_VULKAN_FUNCTIONS=1)
 target_link_libraries(vulkan_columnar PRIVATE
   vc_options
+  absl::time
   fmt::fmt
   glslang::glslang
   glslang::glslang-default-resource-limits
@@ -34,6 +35,7 @@ target_link_libraries(vulkan_columnar PRIVATE
   $<IF:$<TARGET_EXISTS:hwy::hwy>,hwy::hwy,hwy>
   $<IF:$<TARGET_EXISTS:hwy::hwy_contrib>,hwy::hwy_contrib,hwy_contrib>
   Threads::Threads
+  utf8proc::utf8proc
   Vulkan::Headers
   ${CMAKE_DL_LIBS})
 # glslang is built without RTTI, so code that derives from its classes must be too.
@@ -45,7 +47,7 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   set_source_files_properties(cpu/kernels/arithmetic.cpp cpu/kernels/division.cpp PROPERTIES
     COMPILE_OPTIONS -mtune=sapphirerapids)
 endif()
-file(GLOB kernels cpu/kernels/*.cpp)
+file(GLOB kernels cpu/kernels/*.cpp ops/pattern/*.cpp)
 vc_optimise_in_debug(${kernels} core/min_max.cpp cpu/group.cpp cpu/index.cpp cpu/movement.cpp cpu/tile_runner.cpp)
 # Only the C ABI is exported, whatever the standard library's templates ask for.
 if(LINUX)

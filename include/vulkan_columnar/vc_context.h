@@ -56,6 +56,14 @@ VC_API VcStatus vc_create_column(VcContext* context,
                                  const void* values,
                                  const uint8_t* validity,
                                  VcColumn** out);
+/* The same for VC_STRING and VC_BINARY. Row i is the bytes from offsets[i] to offsets[i + 1]. */
+VC_API VcStatus vc_create_strings(VcContext* context,
+                                  VcType type,
+                                  uint64_t rows,
+                                  const int64_t* offsets,
+                                  const char* bytes,
+                                  const uint8_t* validity,
+                                  VcColumn** out);
 VC_API void vc_release_column(VcColumn* column);
 
 typedef struct VcColumnInfo {
@@ -64,7 +72,8 @@ typedef struct VcColumnInfo {
   uint64_t rows;
   uint64_t stored_bytes;
   bool may_have_nulls;
-  /* Bounds on an integer or date column, exact after import. Null for other types. */
+  /* Bounds on integers, dates, times and decimals, exact after import. Null for other types, and
+   * for decimals that may not fit 64 bits. */
   VcScalar lower_bound;
   VcScalar upper_bound;
 } VcColumnInfo;
@@ -78,6 +87,15 @@ VC_API VcStatus vc_read_column(VcContext* context,
                                uint64_t capacity,
                                void* values,
                                uint8_t* validity);
+
+/* The same for VC_STRING and VC_BINARY. `offsets` has room for one more than `capacity`. Free the
+ * bytes with vc_free_string(). */
+VC_API VcStatus vc_read_strings(VcContext* context,
+                                const VcColumn* column,
+                                uint64_t capacity,
+                                int64_t* offsets,
+                                char** bytes,
+                                uint8_t* validity);
 
 /* On success the library has taken over `array` and marked it released. On failure it is untouched.
  * The schema stays the caller's. A GPU copies the buffers. The CPU borrows them, so they must not

@@ -14,7 +14,11 @@ VC_API VcStatus vc_expr_literal(VcScalar value, VcExpr** out);
 /* A scalar function, by name:
  *   one argument:    negate abs sqrt round round_away is_nan not is_null is_not_null
  *   two arguments:   add sub mul div rem mod floor_div eq ne lt le gt ge and or xor fill_null
- *   three arguments: if_else (condition, then, otherwise) */
+ *   three arguments: if_else (condition, then, otherwise)
+ * These take one operand, and then the literals in parentheses:
+ *   strings:  len_bytes len_chars starts_with(text) ends_with(text) contains(text) matches(regex)
+ *             like(pattern, escape or null) slice(offset, length or null)
+ *   calendar: year quarter month day weekday ordinal_day hour minute second truncate(every) */
 VC_API VcStatus vc_expr_call(const char* function,
                              const VcExpr* const* arguments,
                              size_t count,

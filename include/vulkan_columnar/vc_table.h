@@ -35,7 +35,7 @@ VC_API VcStatus vc_import_arrow_stream(VcContext* context,
                                        VcTable** out);
 
 VC_API VcStatus vc_export_arrow_schema(const VcTable* table, struct ArrowSchema* out);
-/* One batch, of arrays as vc_export_arrow() makes them. */
+/* One batch, unless strings with 32-bit offsets need more. */
 VC_API VcStatus vc_export_arrow_stream(VcContext* context,
                                        const VcTable* table,
                                        struct ArrowArrayStream* out);

@@ -60,19 +60,41 @@ enum {
   VC_UINT64 = 9,
   VC_FLOAT32 = 10,
   VC_FLOAT64 = 11,
-  VC_DATE32 = 12 /* Days since 1970-01-01, as int32_t. */
+  VC_DATE32 = 12, /* Days since 1970-01-01, as int32_t. */
+  VC_STRING = 13, /* UTF-8. */
+  VC_BINARY = 14
 };
 
 /* Such as "int32", or null for a number that is no type. */
 VC_API const char* vc_type_name(VcType type);
+/* The reverse. Types with parameters have no constant, and their numbers hold only in this process:
+ *   "timestamp[us]", "timestamp[ns, tz=Europe/Paris]"  int64_t units (s, ms, us or ns) since 1970
+ *   "duration[ms]"                                     int64_t units
+ *   "decimal(15, 2)"                                   a VcWide of hundredths; up to 38 digits */
+VC_API VcStatus vc_type_named(const char* name, VcType* out);
+
+/* A 128-bit integer in two's complement. */
+typedef struct VcWide {
+  uint64_t low;
+  int64_t high;
+} VcWide;
+
+/* Any bytes. The library copies those that it is given. Those that it gives last until this
+ * thread's next call that gives a scalar. */
+typedef struct VcBytes {
+  const char* data;
+  size_t size;
+} VcBytes;
 
 typedef struct VcScalar {
   VcType type;
   bool is_valid;
   union {
-    int64_t i;  /* Signed integers, dates, and booleans as 0 or 1. */
+    int64_t i;  /* Signed integers, dates, times, and booleans as 0 or 1. */
     uint64_t u; /* Unsigned integers. */
     double f;   /* Both float types. */
+    VcWide d;   /* Decimals. */
+    VcBytes s;  /* Strings and binary. */
   } value;
 } VcScalar;
 
@@ -82,6 +104,9 @@ VC_API VcScalar vc_uint(uint64_t value);
 VC_API VcScalar vc_float(double value);
 VC_API VcScalar vc_bool(bool value);
 VC_API VcScalar vc_date(int32_t days);
+VC_API VcScalar vc_string(const char* data, size_t size);
+/* A timestamp, a duration or a decimal. */
+VC_API VcScalar vc_units(VcType type, int64_t units);
 VC_API VcScalar vc_null(void);
 
 typedef int32_t VcArith;

@@ -6,9 +6,11 @@ from typing import Self
 from . import _native
 from ._display import format_table
 from ._expr import Expr
+from ._literals import to_scalar
 from ._operations import RowOperations
 from ._query import Indices, Query
-from ._values import Interpolation, Value, read_values, to_scalar
+from ._reading import read_values
+from ._values import Interpolation, Value
 
 
 class Column(RowOperations):

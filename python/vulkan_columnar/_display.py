@@ -1,11 +1,15 @@
 """Tables as text. Only the rows and columns that are shown leave the device."""
 
+import decimal
+
 from . import _native
-from ._errors import ValueOverflowError
-from ._values import Value, read_values
+from ._errors import InvalidArgumentError, ValueOverflowError
+from ._reading import read_values
+from ._values import Value
 
 _EDGE_ROWS = 5
 _EDGE_COLUMNS = 4
+_MOST_CHARACTERS = 30
 _GAP = "..."
 
 
@@ -14,14 +18,16 @@ def _format_value(value: Value, dtype: str) -> str:
         return {None: "null", True: "true", False: "false"}[value]
     if isinstance(value, float):
         return repr(float(f"{value:.{7 if dtype == 'float32' else 12}g}"))
-    return str(value)
+    if isinstance(value, str | bytes):
+        return repr(value[:_MOST_CHARACTERS]) + (_GAP if len(value) > _MOST_CHARACTERS else "")
+    return format(value, "f") if isinstance(value, decimal.Decimal) else str(value)
 
 
 def _format_column(context: _native.Context, column: _native.Column) -> list[str]:
     try:
         values = read_values(context, column)
-    except ValueOverflowError:
-        values = read_values(context, column, dates_as_days=True)
+    except (InvalidArgumentError, ValueOverflowError):
+        values = read_values(context, column, times_as_units=True)
     return [_format_value(value, column.type_name()) for value in values]
 
 

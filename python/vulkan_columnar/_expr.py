@@ -7,21 +7,21 @@ from typing import Self
 
 from . import _native
 from ._errors import InvalidArgumentError, TypeMismatchError
+from ._literals import to_scalar
 from ._operations import RowOperations
+from ._types import DataType
 from ._values import (
     AGGREGATES,
     INTERPOLATIONS,
     Closed,
-    DataType,
     Interpolation,
     Value,
     checked_int,
     option_code,
-    to_scalar,
 )
 
 # A string stands for the column of that name.
-type IntoExpr = Expr | str | Value
+type IntoExpr = Expr | Value
 
 
 class Expr(RowOperations):
@@ -181,7 +181,7 @@ def to_exprs(values: Iterable[IntoExpr | Iterable[IntoExpr]]) -> list[Expr]:
     """Arguments may come one by one or in lists."""
     exprs: list[Expr] = []
     for value in values:
-        if isinstance(value, Iterable) and not isinstance(value, str | RowOperations):
+        if isinstance(value, Iterable) and not isinstance(value, str | bytes | RowOperations):
             exprs.extend(map(to_expr, value))
         else:
             exprs.append(to_expr(value))

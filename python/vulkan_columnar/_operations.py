@@ -1,22 +1,23 @@
 """The row-wise operations that expressions and columns share."""
 
+import builtins
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from typing import NoReturn, Self
 
 from . import _native
 from ._errors import TypeMismatchError
+from ._literals import to_scalar
+from ._namespaces import CalendarOperations, StringOperations
+from ._types import DataType, type_code
 from ._values import (
     CLOSED,
     ROUND_MODES,
     Closed,
-    DataType,
     RoundMode,
     Value,
     checked_int,
     option_code,
-    to_scalar,
-    type_code,
 )
 
 
@@ -31,7 +32,7 @@ class RowOperations(ABC):
     def _apply(self, build: Callable[..., _native.Expr], *operands: object) -> Self:
         """The result of `build` over an expression for each operand."""
 
-    def _call(self, function: str, *operands: object) -> Self:
+    def _call(self, function: builtins.str, *operands: object) -> Self:
         return self._apply(lambda *arguments: _native.Expr.call(function, arguments), *operands)
 
     def __bool__(self) -> NoReturn:
@@ -158,6 +159,8 @@ class RowOperations(ABC):
 
     def is_in(self, other: Iterable[Value]) -> Self:
         """Whether the value is among `other`. All NaNs are equal here, and so are both zeros."""
+        if isinstance(other, builtins.str | bytes):
+            raise TypeMismatchError(f"is_in takes a list of members, not the one value {other!r}")
         members = [to_scalar(member) for member in other]
         return self._apply(lambda value: value.is_in(members), self)
 
@@ -169,3 +172,11 @@ class RowOperations(ABC):
         """Converts to an Arrow type or its name. What does not fit raises, or else is null."""
         code = type_code(dtype)
         return self._apply(lambda value: value.cast(code, bool(strict)), self)
+
+    @property
+    def str(self) -> StringOperations[Self]:
+        return StringOperations(lambda function, *literals: self._call(function, self, *literals))
+
+    @property
+    def dt(self) -> CalendarOperations[Self]:
+        return CalendarOperations(lambda function, *literals: self._call(function, self, *literals))

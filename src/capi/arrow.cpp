@@ -1,8 +1,8 @@
 #include <functional>
 
 #include "capi/boundary.h"
-#include "core/arrow_export.h"
-#include "core/arrow_import.h"
+#include "core/arrow/export.h"
+#include "core/arrow/import.h"
 
 using namespace vc;
 using namespace vc::capi;
@@ -17,13 +17,9 @@ auto import_array(const EnginePtr& engine,
                   const Wrap& wrap) {
   ArrowImporter importer(required(schema, "schema"));
   importer.add(required(array, "array"));
-  auto* handle = publish(wrap(engine->upload(importer.table())));
+  auto* handle = publish(wrap(importer.table(engine->import_options())));
   importer.adopt(*array);
   return handle;
-}
-
-ColumnReader reader_of(const EnginePtr& engine) {
-  return std::bind_front(&Backend::read, engine->backend.get());
 }
 
 }  // namespace
@@ -60,9 +56,9 @@ VcStatus vc_import_arrow_batch(VcContext* context,
 VcStatus vc_import_arrow_stream(VcContext* context, ArrowArrayStream* stream, VcTable** out) {
   return produce(out, [&] {
     const EnginePtr& engine = engine_of(context);
-    VcTable* table =
-        publish(VcTable{.engine = engine,
-                        .table = engine->upload(ArrowImporter::read(required(stream, "stream")))});
+    VcTable* table = publish(VcTable{
+        .engine = engine,
+        .table = ArrowImporter::read(required(stream, "stream"), engine->import_options())});
     stream->release(stream);
     return table;
   });
@@ -75,27 +71,18 @@ VcStatus vc_export_arrow(VcContext* context,
   return guarded([&] {
     const EnginePtr& engine = engine_of(context);
     const VcColumn& source = live(column, "column", engine);
-    required(schema, "schema");
-    required(array, "array");
-    ArrowSchema exported{};
-    export_field(source.field, exported);
-    try {
-      export_column(source.column, reader_of(engine), *array);
-    } catch (...) {
-      exported.release(&exported);
-      throw;
-    }
-    *schema = exported;
+    export_column(source.field, source.column, engine->reader(), required(schema, "schema"),
+                  required(array, "array"));
   });
 }
 
 VcStatus vc_export_arrow_schema(const VcTable* table, ArrowSchema* out) {
-  return guarded([&] { export_schema(live(table, "table").table.schema, required(out, "out")); });
+  return guarded([&] { export_schema(live(table, "table").table, required(out, "out")); });
 }
 
 VcStatus vc_export_arrow_stream(VcContext* context, const VcTable* table, ArrowArrayStream* out) {
   return guarded([&] {
     const EnginePtr& engine = engine_of(context);
-    export_stream(live(table, "table", engine).table, reader_of(engine), required(out, "out"));
+    export_stream(live(table, "table", engine).table, engine->reader(), required(out, "out"));
   });
 }

@@ -11,7 +11,6 @@ namespace vc::capi {
 namespace {
 
 static_assert(static_cast<int>(ErrorKind::Internal) + 1 == VC_ERROR_INTERNAL);
-static_assert(static_cast<int>(Type::Date) == VC_DATE32);
 static_assert(static_cast<int>(Aggregate::NUnique) == VC_N_UNIQUE);
 static_assert(static_cast<int>(Interpolation::Linear) == VC_LINEAR);
 static_assert(static_cast<int>(Keep::None) == VC_KEEP_NONE);
@@ -19,6 +18,7 @@ static_assert(static_cast<int>(JoinKind::Cross) == VC_JOIN_CROSS);
 
 // Of fixed size, so that running out of memory can be reported too.
 thread_local std::array<char, 4096> last_error{};
+thread_local std::string last_text;
 
 VcStatus record(ErrorKind kind, std::string_view message) {
   std::size_t length = std::min(message.size(), last_error.size() - 1);
@@ -60,31 +60,39 @@ std::size_t choice(std::int64_t value, std::size_t count, std::string_view what)
   return static_cast<std::size_t>(value);
 }
 
-Type type_from(VcType type) {
-  return static_cast<Type>(choice(type, kTypeCount, "VcType"));
-}
-
-Scalar scalar_from(const VcScalar& scalar) {
-  const Type type = type_from(scalar.type);
+Literal literal_from(const VcScalar& scalar) {
+  const DataType& type = type_from(scalar.type);
   if (!scalar.is_valid || type == Type::Null) {
-    return Scalar::null(type);
+    return Literal::null(type);
   }
-  if (is_float(type)) {
-    return Scalar::of_real(type, scalar.value.f);
+  if (type.is_float()) {
+    return Scalar::of_real(type.primitive, scalar.value.f);
   }
-  const Int128 value = is_unsigned(type) ? Int128{scalar.value.u} : Int128{scalar.value.i};
-  if (!full_range(type).contains(value)) {
+  if (type.is_text()) {
+    const std::span<const char> bytes =
+        items(scalar.value.s.data, scalar.value.s.size, "value.s.data");
+    return Literal::of_text(type.kind, {bytes.begin(), bytes.end()});
+  }
+  Int128 value = is_unsigned(type.primitive) ? Int128{scalar.value.u} : Int128{scalar.value.i};
+  value = type.is_decimal() ? (Int128{scalar.value.d.high} << 64) + scalar.value.d.low : value;
+  if (!type.range().contains(value)) {
     fail(ErrorKind::Overflow, "the scalar {} does not fit its type, {}", value, type);
   }
-  return Scalar::of_integer(type, value);
+  return Literal::of_units(type, value);
 }
 
-VcScalar to_c(const Scalar& scalar) {
-  VcScalar result{.type = static_cast<VcType>(scalar.type), .is_valid = scalar.valid, .value = {}};
-  if (is_float(scalar.type)) {
-    result.value.f = scalar.real;
+VcScalar to_c(const Literal& literal) {
+  VcScalar result{.type = to_c(literal.type), .is_valid = literal.scalar.valid, .value = {}};
+  if (literal.type.is_float()) {
+    result.value.f = literal.scalar.real;
+  } else if (literal.type.is_text() && literal.scalar.valid) {
+    last_text = literal.text;
+    result.value.s = {.data = last_text.c_str(), .size = last_text.size()};
+  } else if (literal.type.is_decimal()) {
+    result.value.d = {.low = literal.scalar.bits(),
+                      .high = static_cast<std::int64_t>(literal.scalar.integer >> 64)};
   } else {
-    result.value.u = scalar.bits();
+    result.value.u = literal.scalar.bits();
   }
   return result;
 }
@@ -114,9 +122,9 @@ std::vector<KeyOrder> orders_from(const VcOrder* orders, std::size_t count) {
   return result;
 }
 
-char* to_c(const std::string& string) {
+char* to_c(std::string_view string) {
   auto* copy = new char[string.size() + 1];
-  std::memcpy(copy, string.c_str(), string.size() + 1);
+  *std::ranges::copy(string, copy).out = '\0';
   return copy;
 }
 
@@ -127,7 +135,7 @@ void describe_field(const Schema& schema, std::size_t index, const char** name, 
     fail(ErrorKind::IndexOutOfRange, "there is no column {} among {}", index, schema.fields.size());
   }
   *name = schema.fields[index].name.c_str();
-  *type = static_cast<VcType>(schema.fields[index].type);
+  *type = to_c(schema.fields[index].type);
 }
 
 std::vector<ExprPtr> exprs_from(const VcExpr* const* exprs,
@@ -209,11 +217,11 @@ ExprPtr is_between_from(const ExprPtr& input, ExprPtr lower, ExprPtr upper, VcCl
 }
 
 ExprPtr is_in_from(ExprPtr input, const VcScalar* members, std::size_t count) {
-  std::vector<Scalar> scalars;
+  std::vector<Literal> literals;
   for (const VcScalar& member : items(members, count, "members")) {
-    scalars.push_back(scalar_from(member));
+    literals.push_back(literal_from(member));
   }
-  return is_in_expr(std::move(input), std::move(scalars));
+  return is_in_expr(std::move(input), std::move(literals));
 }
 
 }  // namespace vc::capi

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "capi/handles.h"
+#include "capi/type_table.h"
 
 namespace vc::capi {
 
@@ -62,16 +63,15 @@ Sized& sized(Sized* pointer, std::string_view argument) {
 // An enumerator of the C ABI, which must be below `count`.
 std::size_t choice(std::int64_t value, std::size_t count, std::string_view what);
 
-Type type_from(VcType type);
-Scalar scalar_from(const VcScalar& scalar);
-VcScalar to_c(const Scalar& scalar);
+Literal literal_from(const VcScalar& scalar);
+VcScalar to_c(const Literal& literal);
 Function arithmetic_from(VcArith op);
 Function comparison_from(VcComparison op);
 Function logic_from(VcLogic op);
 KeyOrder order_from(VcOrder order);
 // Null stands for the defaults.
 std::vector<KeyOrder> orders_from(const VcOrder* orders, std::size_t count);
-char* to_c(const std::string& string);
+char* to_c(std::string_view string);
 void describe_field(const Schema& schema, std::size_t index, const char** name, VcType* type);
 std::vector<ExprPtr> exprs_from(const VcExpr* const* exprs,
                                 std::size_t count,

@@ -164,7 +164,8 @@ VcStatus vc_gather(VcContext* context,
                    VcColumn** out) {
   return run_plan(context, out, [&](EagerCall& call) {
     call.add(column, "column");
-    return gather_plan(call.scan(), call.checked(indices, "indices").column);
+    const VcColumn& rows = call.checked(indices, "indices");
+    return gather_plan(call.scan(), rows.column, rows.field.type);
   });
 }
 

@@ -43,8 +43,8 @@ std::unique_ptr<Backend> open_backend(const Settings& settings) {
 
 VcStatus vc_create_context(const VcContextOptions* options, VcContext** out) {
   return produce(out, [&] {
-    const auto engine = std::make_shared<Engine>();
-    engine->backend = open_backend(settings_from(options));
+    const Settings settings = settings_from(options);
+    const auto engine = std::make_shared<Engine>(open_backend(settings), settings.threads);
     return publish(VcContext{engine});
   });
 }
@@ -74,61 +74,4 @@ VcStatus vc_context_info(const VcContext* context, VcContextInfo* info) {
 
 VcStatus vc_set_timing(VcContext* context, bool on) {
   return guarded([&] { engine_of(context)->timed = on; });
-}
-
-VcStatus vc_create_column(VcContext* context,
-                          VcType type,
-                          uint64_t rows,
-                          const void* values,
-                          const uint8_t* validity,
-                          VcColumn** out) {
-  return produce(out, [&] {
-    const EnginePtr& engine = engine_of(context);
-    const Field field{.name = "", .type = type_from(type)};
-    const Chunk chunk{
-        .values = static_cast<const std::uint8_t*>(values), .validity = validity, .rows = rows};
-    if (rows != 0 && field.type != Type::Null) {
-      required(chunk.values, "values");
-    }
-    const Table table = engine->upload(
-        make_table({.fields = {field}}, {make_host_column(field.type, {chunk}, nullptr)}));
-    return publish(VcColumn{.engine = engine, .column = table.columns[0], .field = field});
-  });
-}
-
-void vc_release_column(VcColumn* column) {
-  release(column);
-}
-
-VcStatus vc_column_info(const VcColumn* column, VcColumnInfo* info) {
-  return guarded([&] {
-    const Column& data = live(column, "column").column;
-    const auto bound = [&](Int128 value) {
-      return to_c(has_range(data.type) ? Scalar::of_integer(data.type, value)
-                                       : Scalar::null(data.type));
-    };
-    sized(info, "info") = {.size = sizeof(VcColumnInfo),
-                           .type = static_cast<VcType>(data.type),
-                           .rows = data.rows,
-                           .stored_bytes = data.storage->bytes(),
-                           .may_have_nulls = data.statistics.may_have_nulls,
-                           .lower_bound = bound(data.statistics.range.min),
-                           .upper_bound = bound(data.statistics.range.max)};
-  });
-}
-
-VcStatus vc_read_column(VcContext* context,
-                        const VcColumn* column,
-                        uint64_t capacity,
-                        void* values,
-                        uint8_t* validity) {
-  return guarded([&] {
-    const EnginePtr& engine = engine_of(context);
-    const Column& data = live(column, "column", engine).column;
-    if (capacity < data.rows) {
-      fail(ErrorKind::LengthMismatch, "the column has {} rows and the buffers hold {}", data.rows,
-           capacity);
-    }
-    engine->backend->read(data, static_cast<std::uint8_t*>(values), validity);
-  });
 }

@@ -5,10 +5,7 @@
 namespace vc::capi {
 
 std::string unused_name(std::string name, std::initializer_list<const Schema*> schemas) {
-  const auto has_it = [&](const Schema* schema) {
-    return std::ranges::find(schema->fields, name, &Field::name) != schema->fields.end();
-  };
-  while (std::ranges::any_of(schemas, has_it)) {
+  while (std::ranges::any_of(schemas, [&](const Schema* schema) { return schema->has(name); })) {
     name += '_';
   }
   return name;
@@ -29,7 +26,7 @@ ExprPtr EagerCall::add(const VcColumn* handle, std::string_view argument) {
 ExprPtr EagerCall::add(const VcOperand& operand, std::string_view argument) {
   return operand.column != nullptr || operand.scalar.type == kNoScalar
              ? add(operand.column, argument)
-             : literal_expr(scalar_from(operand.scalar));
+             : literal_expr(literal_from(operand.scalar));
 }
 
 std::vector<ExprPtr> EagerCall::add(const VcColumn* const* handles,
@@ -56,7 +53,18 @@ VcColumn EagerCall::run(const PlanPtr& plan) const {
 }
 
 VcScalar EagerCall::run_to_scalar(const PlanPtr& plan) const {
-  return to_c(read_scalar(*engine_->backend, run(plan).column));
+  const VcColumn result = run(plan);
+  const DataType& type = result.field.type;
+  Literal literal = read_scalar(*engine_->backend, result.column);
+  literal.type = type;
+  if (type.is_decimal() && result.column.high) {
+    literal.scalar.integer += read_scalar(*engine_->backend, *result.column.high).integer << 64;
+  } else if (type.is_text()) {
+    const LaidOut string = engine_->read(result.column, type);
+    literal.text.assign(static_cast<const char*>(string.buffers[2]),
+                        load_element<std::uint64_t>(string.buffers[1], 1));
+  }
+  return to_c(literal);
 }
 
 }  // namespace vc::capi

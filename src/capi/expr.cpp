@@ -22,7 +22,7 @@ VcStatus vc_expr_column(const char* name, VcExpr** out) {
 }
 
 VcStatus vc_expr_literal(VcScalar value, VcExpr** out) {
-  return make(out, [&] { return literal_expr(scalar_from(value)); });
+  return make(out, [&] { return literal_expr(literal_from(value)); });
 }
 
 VcStatus vc_expr_call(const char* function,

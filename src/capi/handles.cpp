@@ -3,6 +3,8 @@
 #include <mutex>
 #include <unordered_map>
 
+#include "plan/text/download.h"
+
 namespace vc::capi {
 namespace {
 
@@ -30,13 +32,40 @@ Table Engine::run(const PlanPtr& plan) {
   return std::move(execution.table);
 }
 
-Table Engine::upload(Table table) const {
+Column Engine::upload(const Column& column) const {
   Driver driver(*backend, {});
-  for (Column& column : table.columns) {
-    column = driver.make_resident(column);
+  Column resident = driver.make_resident(column);
+  if (column.high) {
+    resident.high = std::make_shared<const Column>(driver.make_resident(*column.high));
+  }
+  if (column.strings) {
+    Strings strings = *column.strings;
+    for (Column* part : {&strings.bytes, &strings.begins, &strings.ends}) {
+      *part = driver.make_resident(*part);
+    }
+    // A dictionary stays at hand, for finding literals in it and for export.
+    const bool is_borrowed = strings.bytes.stored_as<HostStorage>() != nullptr;
+    strings.host = strings.is_sorted || is_borrowed ? strings.host : nullptr;
+    resident.strings = std::make_shared<const Strings>(std::move(strings));
   }
   driver.finish();
-  return table;
+  return resident;
+}
+
+ImportOptions Engine::import_options() {
+  return {.threads = threads,
+          .few_strings = backend->tuning().few_strings,
+          .place = std::bind_front(&Engine::upload, this)};
+}
+
+ColumnReader Engine::reader() {
+  return {.threads = threads,
+          .read = std::bind_front(&Backend::read, backend.get()),
+          .fetch_strings = std::bind_front(download_strings, std::ref(*backend))};
+}
+
+LaidOut Engine::read(const Column& column, const DataType& type) {
+  return lay_out(with_fitting_layout({.name = "", .type = type}, column), column, reader());
 }
 
 void register_handle(const void* handle, std::string_view kind) {

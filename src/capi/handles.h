@@ -5,6 +5,8 @@
 #include <memory>
 #include <string_view>
 
+#include "core/arrow/column_export.h"
+#include "core/arrow/column_import.h"
 #include "plan/execute.h"
 #include "vulkan_columnar/vulkan_columnar.h"
 
@@ -12,13 +14,21 @@ namespace vc::capi {
 
 // Shared by a context and everything made from it, so that handles can be released in any order.
 struct Engine {
+  Engine(std::unique_ptr<Backend> opened, unsigned thread_count)
+      : backend(std::move(opened)), threads(thread_count) {}
+
   std::unique_ptr<Backend> backend;
+  ThreadPool threads;  // For converting to and from Arrow.
   std::atomic<bool> timed = false;
   std::atomic<double> device_seconds = 0;
 
   Table run(const PlanPtr& plan);
-  // Makes every column resident.
-  [[nodiscard]] Table upload(Table table) const;
+  // Makes every part of the column resident.
+  [[nodiscard]] Column upload(const Column& column) const;
+  ImportOptions import_options();
+  ColumnReader reader();
+  // In the type's usual layout.
+  LaidOut read(const Column& column, const DataType& type);
 };
 using EnginePtr = std::shared_ptr<Engine>;
 

@@ -57,7 +57,8 @@ VcStatus vc_plan_slice(const VcPlan* input, int64_t offset, uint64_t length, VcP
 
 VcStatus vc_plan_gather(const VcPlan* input, const VcColumn* indices, VcPlan** out) {
   return extend(input, out, [&](const PlanPtr& plan) {
-    return gather_plan(plan, live(indices, "indices", input->engine).column);
+    const VcColumn& rows = live(indices, "indices", input->engine);
+    return gather_plan(plan, rows.column, rows.field.type);
   });
 }
 

@@ -8,12 +8,6 @@ const char* vc_version() {
   return VC_VERSION;
 }
 
-const char* vc_type_name(VcType type) {
-  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the names are string literals.
-  return type >= 0 && type < vc::kTypeCount ? vc::type_name(static_cast<Type>(type)).data()
-                                            : nullptr;
-}
-
 VcScalar vc_int(int64_t value) {
   return to_c(Scalar::of_integer(Type::Int64, value));
 }
@@ -32,6 +26,16 @@ VcScalar vc_bool(bool value) {
 
 VcScalar vc_date(int32_t days) {
   return to_c(Scalar::of_integer(Type::Date, days));
+}
+
+VcScalar vc_string(const char* data, size_t size) {
+  return {.type = VC_STRING, .is_valid = true, .value = {.s = {.data = data, .size = size}}};
+}
+
+VcScalar vc_units(VcType type, int64_t units) {
+  return {.type = type,
+          .is_valid = true,
+          .value = {.d = {.low = static_cast<uint64_t>(units), .high = units < 0 ? -1 : 0}}};
 }
 
 VcScalar vc_null() {

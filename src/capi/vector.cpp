@@ -55,11 +55,11 @@ struct Buffer {
 };
 
 Type numeric_type_from(VcType given) {
-  const Type type = type_from(given);
-  if (!is_numeric(type)) {
+  const DataType& type = type_from(given);
+  if (!type.is_integer() && !type.is_float()) {
     fail(ErrorKind::TypeMismatch, "the vector kernels need numbers, not {}", type);
   }
-  return type;
+  return type.primitive;
 }
 
 std::array<cpu::VectorOperand, 2> operands_from(Type type,

@@ -14,6 +14,11 @@ inline bool get_bit(const std::uint8_t* bits, std::uint64_t index) {
   return ((bits[index / 8] >> (index % 8)) & 1) != 0;
 }
 
+// Leaves a set bit as it is.
+inline void raise_bit(std::uint8_t* bits, std::uint64_t index, bool value) {
+  bits[index / 8] |= (value ? 1U : 0U) << (index % 8);
+}
+
 std::uint64_t count_set_bits(const std::uint8_t* bits, std::uint64_t offset, std::uint64_t count);
 
 // Writes `count` bits at `target_offset` and clears the rest of the last byte, so that successive

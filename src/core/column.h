@@ -22,12 +22,17 @@ class Storage {
   [[nodiscard]] virtual std::uint64_t bytes() const = 0;
 };
 
+struct Strings;
+
 // Immutable. Copies share the storage.
 struct Column {
   Type type = Type::Null;
   std::uint64_t rows = 0;
   Statistics statistics;
   std::shared_ptr<const Storage> storage;  // Absent in a column that is only being described.
+  // The other parts of a DataType that is not primitive. Back ends ignore them.
+  std::shared_ptr<const Strings> strings{};
+  std::shared_ptr<const Column> high{};  // Of i64. A decimal is this times 2^64, plus the column.
 
   // The storage if it is of that kind, else null.
   template <typename Kind>

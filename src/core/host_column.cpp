@@ -38,6 +38,15 @@ Column make_host_column(Type type,
           .storage = std::move(storage)};
 }
 
+Column make_host_column(Type type,
+                        std::uint64_t rows,
+                        const HostBuffer& values,
+                        const HostBuffer& validity) {
+  return make_host_column(type,
+                          {{.values = values.get(), .validity = validity.get(), .rows = rows}},
+                          std::make_shared<std::pair<HostBuffer, HostBuffer>>(values, validity));
+}
+
 Column make_host_column(const Scalar& only_row) {
   static constexpr std::uint8_t kNoneValid = 0;
   auto value = std::make_shared<std::array<std::uint8_t, 8>>();
@@ -45,6 +54,12 @@ Column make_host_column(const Scalar& only_row) {
   const Chunk chunk{
       .values = value->data(), .validity = only_row.valid ? nullptr : &kNoneValid, .rows = 1};
   return make_host_column(only_row.type, {chunk}, value);
+}
+
+Column make_host_column(std::vector<std::int64_t> values) {
+  const auto owned = std::make_shared<std::vector<std::int64_t>>(std::move(values));
+  return make_host_column(Type::Int64, owned->size(),
+                          HostBuffer(owned, reinterpret_cast<std::uint8_t*>(owned->data())));
 }
 
 void copy_validity(const Column& column,

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/column.h"
+#include "core/host_buffer.h"
 #include "core/scalar.h"
 
 namespace vc {
@@ -70,7 +71,12 @@ class HostStorage : public Storage {
 Column make_host_column(Type type,
                         const std::vector<Chunk>& chunks,
                         std::shared_ptr<const void> owner);
+Column make_host_column(Type type,
+                        std::uint64_t rows,
+                        const HostBuffer& values,
+                        const HostBuffer& validity = nullptr);
 Column make_host_column(const Scalar& only_row);
+Column make_host_column(std::vector<std::int64_t> values);
 
 // Rows [begin, end) of a host column, written from the start of `out`.
 void copy_validity(const Column& column, std::uint64_t begin, std::uint64_t end, std::uint8_t* out);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
+#include <utility>
 
 namespace vc {
 
@@ -31,6 +32,20 @@ struct Range {
 
 constexpr std::uint64_t ceil_div(std::uint64_t value, std::uint64_t divisor) {
   return (value / divisor) + (value % divisor != 0 ? 1 : 0);
+}
+
+// `divisor` is positive.
+constexpr Int128 floor_div(Int128 value, Int128 divisor) {
+  return (value / divisor) - (value % divisor < 0 ? 1 : 0);
+}
+
+// A wide integer is high * 2^64 + low, with both signed. So one that fits an i64 has no high part.
+constexpr Int128 join_words(std::int64_t low, std::int64_t high) {
+  return (Int128{high} << 64) + low;
+}
+constexpr std::pair<std::int64_t, std::int64_t> split_words(Int128 value) {
+  const auto low = static_cast<std::int64_t>(value);
+  return {low, static_cast<std::int64_t>((value - low) >> 64)};
 }
 
 constexpr std::uint64_t round_up(std::uint64_t value, std::uint64_t multiple) {

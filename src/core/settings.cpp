@@ -35,7 +35,7 @@ struct Knob {
   std::uint64_t max;
 };
 
-constexpr std::array<Knob, 17> kKnobs = {{
+constexpr std::array<Knob, 19> kKnobs = {{
     {"page_bytes", &Tuning::page_bytes, 1024, 1U << 30},
     {"shared_bytes", &Tuning::shared_bytes, 16 << 10, 32 << 10},
     {"push_bytes", &Tuning::push_bytes, 128, 256},
@@ -53,6 +53,8 @@ constexpr std::array<Knob, 17> kKnobs = {{
     {"guess_groups", &Tuning::guess_groups, 0, 1U << 30},
     {"zero_hash", &Tuning::zero_hash, 0, 1},
     {"wide_rows", &Tuning::wide_rows, 0, 1},
+    {"few_strings", &Tuning::few_strings, 0, 1U << 20},
+    {"piece_bytes", &Tuning::piece_bytes, 8, 16 << 10},
 }};
 
 std::vector<std::string_view> split_list(std::string_view list) {

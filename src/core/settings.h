@@ -43,6 +43,9 @@ struct Tuning {
   std::uint64_t guess_groups = 0;  // Stands in for the estimate of the groups, unless it is 0.
   std::uint64_t zero_hash = 0;     // 1 makes all keys collide.
   std::uint64_t wide_rows = 0;     // 1 holds row numbers as for more than 2^32 rows.
+  std::uint64_t few_strings =
+      1 << 16;  // So many distinct strings always become sorted codes; 0 for none ever.
+  std::uint64_t piece_bytes = 16 << 10;  // Threads share the work on a longer string.
 
   // Applies a comma-separated list of name=value.
   void apply(std::string_view assignments);

@@ -1,19 +1,29 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "core/column.h"
+#include "core/data_type.h"
 
 namespace vc {
 
+// How a column came from Arrow, and so how it goes back.
+struct ArrowLayout {
+  std::string format{};       // Of its values. Empty for the type's usual one.
+  Type indices = Type::Null;  // Of its dictionary, if it has one.
+  bool is_ordered = false;
+};
+
 struct Field {
   std::string name;
-  Type type = Type::Null;
+  DataType type{};
   bool nullable = true;    // Arrow's flag, kept for export.
   std::string metadata{};  // In Arrow's binary form, kept for export.
+  ArrowLayout layout{};
 };
 
 struct Schema {
@@ -23,6 +33,9 @@ struct Schema {
   // The position of a column. Fails with the names that exist.
   [[nodiscard]] std::size_t index_of(std::string_view name) const;
   [[nodiscard]] const Field& field(std::string_view name) const { return fields[index_of(name)]; }
+  [[nodiscard]] bool has(std::string_view name) const {
+    return std::ranges::find(fields, name, &Field::name) != fields.end();
+  }
   void require_unique_names() const;
 };
 

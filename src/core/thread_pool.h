@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <condition_variable>
 #include <cstdint>
@@ -51,6 +52,15 @@ class ThreadPool {
       while (const std::optional<std::uint64_t> index = tasks.next()) {
         task(*index);
       }
+    });
+  }
+
+  // Calls `task(begin, end)` for each kRangeSize of the numbers below `count`.
+  static constexpr std::uint64_t kRangeSize = 1 << 16;
+  template <typename Task>
+  void for_each_range(std::uint64_t count, const Task& task) {
+    for_each((count + kRangeSize - 1) / kRangeSize, [&](std::uint64_t index) {
+      task(index * kRangeSize, std::min(count, (index + 1) * kRangeSize));
     });
   }
 

@@ -9,7 +9,8 @@
 
 namespace vc {
 
-// Logical types. How a column is stored is a separate matter: see Encoding.
+// Primitive types, which programs compute on. See DataType for those built on them, and Encoding
+// for how a column is stored.
 enum class Type : std::uint8_t {
   Null,
   Bool,

@@ -26,6 +26,8 @@ std::uint64_t physical_memory() {
 Runtime::Runtime(const Settings& settings) : tuning(settings.tuning), threads(settings.threads) {
   // Narrow columns would have to be copies.
   tuning.narrow = 0;
+  // A core is fast enough to take a long string alone, unless a test wants it cut.
+  tuning.piece_bytes = tuning.piece_bytes == Tuning{}.piece_bytes ? kMaxRows : tuning.piece_bytes;
   const std::uint64_t whole = physical_memory();
   const std::uint64_t limit = settings.memory_limit;
   memory = BufferPool::make({.limit = limit != 0 ? std::min(limit, whole) : whole,

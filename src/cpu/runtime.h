@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "core/buffer_pool.h"
+#include "core/column.h"
 #include "core/host_buffer.h"
 #include "core/numeric.h"
 #include "core/settings.h"

@@ -24,6 +24,7 @@ enum class Action : std::uint8_t {
   Load,      // `part` of input `index`.
   Fetch,     // The same, at the u64 row numbers in the operand.
   Lookup,    // The operand's value plus one in input `index`, an index with `layout`, or else 0.
+  Bytes,     // As Op::Bytes, with the second input in `bits`, or the table in `table`.
   Search,    // As Op::Search.
   RowIndex,  // The source's row numbers, plus `bits`.
   Compute,   // `kernel` of the operands.
@@ -42,6 +43,8 @@ struct Instruction {
   std::uint32_t index = 0;
   std::uint64_t bits = 0;
   const IndexLayout* layout = nullptr;
+  Function function{};
+  std::span<const std::uint64_t> table{};
   std::vector<Slot> survivors{};  // Of a filter: the earlier arrays that are read after it.
   bool precedes_read = false;     // And whether a column is read before the next filter.
 

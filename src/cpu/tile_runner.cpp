@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "core/host_column.h"
+#include "cpu/bytes.h"
 #include "cpu/index.h"
 #include "cpu/movement.h"
 
@@ -122,6 +123,12 @@ void TileRunner::execute(const Instruction& instruction) {
                      target_of(instruction.result));
     case Action::Search:
       return search(inputs_[instruction.index], arrays_[a], rows_, target_of(instruction.result));
+    case Action::Bytes:
+      return compute_bytes(
+          instruction.function,
+          {inputs_[instruction.index], inputs_[instruction.bits], instruction.table},
+          std::array{arrays_[a], arrays_[b], arrays_[c]}, live(), rows_,
+          target_of(instruction.result));
     case Action::RowIndex: {
       std::uint8_t* out = target_of(instruction.result);
       for (std::size_t row = 0; row < rows_; ++row) {

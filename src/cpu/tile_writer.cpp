@@ -54,6 +54,8 @@ ValueSlots TileWriter::write(const Value& value) {
                    .slots = {first.values},
                    .index = value.index},
                   8)};
+    case Op::Bytes:
+      return {write_bytes(value)};
     case Op::Check: {
       const Slot failed = is_true(written_[value.operands[1]]);
       out_.instructions.push_back({.action = Action::Check,
@@ -153,6 +155,22 @@ ValueSlots TileWriter::write_lookup(const Value& value) {
                       std::array{stored, constant(8, operand)});
   };
   return {apply(Function::Subtract, 8, 1), both(key.validity, apply(Function::NotEqual, 0, 0))};
+}
+
+Slot TileWriter::write_bytes(const Value& value) {
+  Instruction instruction{
+      .action = Action::Bytes,
+      .name = info(value.function).name,
+      .arity = value.arity,
+      .index = value.index,
+      .bits = value.function == Function::CommonPrefix ? value.bits : value.index,
+      .function = value.function};
+  std::ranges::transform(value.arguments(), instruction.slots.begin(),
+                         [&](ValueId id) { return written_[id].values; });
+  if (value.function == Function::RunAutomaton) {
+    instruction.table = program_.set(value.bits);
+  }
+  return add(std::move(instruction), 8);
 }
 
 Slot TileWriter::write_membership(const Value& value) {

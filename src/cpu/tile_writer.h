@@ -18,6 +18,7 @@ class TileWriter {
   ValueSlots write_call(const Value& value);
   ValueSlots write_kernel_call(const Value& value);
   ValueSlots write_lookup(const Value& value);
+  Slot write_bytes(const Value& value);
   Slot write_membership(const Value& value);
 
   Slot add_slot(const SlotInfo& slot);

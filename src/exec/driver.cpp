@@ -42,7 +42,9 @@ void Driver::explain_failure(const CheckFailure& failure,
   sink->consume({.inputs = source.inputs, .begin = failure.row, .end = failure.row + 1});
   const Column culprit = sink->finish()[0];
   session_->finish();
-  fail(check.kind, "{}{}{}", check.before, read_scalar(backend_, culprit).to_string(), check.after);
+  const Scalar value = read_scalar(backend_, culprit);
+  fail(check.kind, "{}{}{}", check.before, check.show ? check.show(value) : value.to_string(),
+       check.after);
 }
 
 std::uint64_t Driver::free_bytes() const {
@@ -180,10 +182,14 @@ Column Driver::concat(std::span<const Column> parts) {
 std::vector<std::uint64_t> Driver::read_words(const Column& column) {
   std::vector<std::uint64_t> words(column.rows);
   if (options_.computes && column.rows != 0) {
-    seconds_ += session_->finish();
-    backend_.read(column, reinterpret_cast<std::uint8_t*>(words.data()), nullptr);
+    read(column, reinterpret_cast<std::uint8_t*>(words.data()));
   }
   return words;
+}
+
+void Driver::read(const Column& column, std::uint8_t* values) {
+  seconds_ += session_->finish();
+  backend_.read(column, values, nullptr);
 }
 
 SortedColumns Driver::sort(const Column& keys,

@@ -67,6 +67,7 @@ class Driver {
   Column running_total(const Column& column, Type type, const Range& range);
   // At least one part, and all of one type.
   Column concat(std::span<const Column> parts);
+  void read(const Column& column, std::uint8_t* values);
   // A small column of 64-bit values, on the host. Zeros if it is only being described.
   std::vector<std::uint64_t> read_words(const Column& column);
 

@@ -15,6 +15,7 @@ constexpr std::uint64_t kAnswerFailures = 3;
 // second bounds a thread's whole work: at 13 loop iterations a unit, which float rem can reach, it
 // stays under the 65,535 that some drivers allow.
 constexpr unsigned kHeavyCost = 16;
+constexpr unsigned kBytesACost = 8 * 13;
 constexpr unsigned kMostCostATile = 512;
 constexpr unsigned kMostCostAThread = 4096;
 
@@ -37,6 +38,10 @@ unsigned float_cost(Type type, const ExactFloats& exact) {
 }
 
 unsigned cost_of(const Instruction& in, const ExactFloats& exact) {
+  if (in.op == Op::Bytes) {
+    return 9 *
+           kHeavyCost;  // Which leaves two rows a thread, so that neighbours read near each other.
+  }
   if (is_hashed_lookup(in) || in.op == Op::Search) {
     return 3 * kHeavyCost;
   }
@@ -107,6 +112,7 @@ BoundBatch RowKernel::bind(const char* shader_file,
   for (const Instruction& in : bound.shape.instructions) {
     cost += cost_of(in, exact);
   }
+  cost += static_cast<unsigned>(bound.shape.most_bytes / kBytesACost);
   choose_tiling(bound, limits, stream_.tuning(), cost);
 
   const std::uint64_t slots = std::max(limits.most_slots, bound.shape.most_slots);

@@ -96,6 +96,9 @@ class Binder {
         out.slot = launch_.reads(nullptr, sets_(value.index));
         launch_.argument(nullptr, program_.set(value.index).size());
         break;
+      case Op::Bytes:
+        bind_bytes(value, out, shape);
+        break;
       case Op::Check:
         out.check = static_cast<std::uint16_t>(shape.checks.size());
         shape.checks.push_back(value.index);
@@ -120,6 +123,16 @@ class Binder {
     if (storage.encoding.is_narrow(column.type)) {
       launch_.argument(nullptr, storage.encoding.base);
     }
+  }
+
+  void bind_bytes(const Value& value, Instruction& out, RowShape& shape) {
+    out.slot = launch_.reads(nullptr, storage_of(inputs_[value.index], tuning_).values);
+    if (value.function == Function::RunAutomaton) {
+      launch_.reads(nullptr, sets_(value.bits));
+    } else if (value.function == Function::CommonPrefix) {
+      launch_.reads(nullptr, storage_of(inputs_[value.bits], tuning_).values);
+    }
+    shape.most_bytes += static_cast<std::uint64_t>(program_[value.operands[1]].range.max);
   }
 
   void bind_index(const Column& table,

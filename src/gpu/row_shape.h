@@ -44,6 +44,7 @@ struct RowShape {
   std::vector<std::uint32_t> results;
   std::vector<std::uint32_t> checks;  // The program's number for each of the kernel's checks.
   std::uint64_t most_slots = 0;       // Of the hash tables that it reads.
+  std::uint64_t most_bytes = 0;       // Of the strings that one row reads.
 };
 
 // A search of a hashed index starts at a multiple of this.

@@ -58,11 +58,12 @@ void RowWriter::compute_results() {
 }
 
 std::string RowWriter::as_function(std::string_view name) const {
-  const bool finds = std::ranges::any_of(shape_.instructions, [](const Instruction& in) {
-    return in.op == Op::Lookup || in.op == Op::Search;
-  });
-  return fmt::format("{}void {}() {{\n{}}}\n", finds ? "#include \"lib/lookup.glsl\"\n\n" : "",
-                     name, body_);
+  const auto has = [&](Op op) {
+    return std::ranges::count(shape_.instructions, op, &Instruction::op) != 0;
+  };
+  return fmt::format("{}{}void {}() {{\n{}}}\n",
+                     has(Op::Lookup) || has(Op::Search) ? "#include \"lib/lookup.glsl\"\n\n" : "",
+                     has(Op::Bytes) ? "#include \"lib/bytes.glsl\"\n\n" : "", name, body_);
 }
 
 std::string RowWriter::row(std::uint32_t id) const {
@@ -117,6 +118,8 @@ void RowWriter::write(std::uint32_t id) {
       return write_lookup(id);
     case Op::Search:
       return write_search(id);
+    case Op::Bytes:
+      return write_bytes(id);
     case Op::Call:
       return write_call(id);
     case Op::Convert:
@@ -199,6 +202,21 @@ void RowWriter::write_search(std::uint32_t id) {
   line("search_rows(ARG_{0}, {1}, {2}, ARG_{3}, keys{4}, found{4});", in.slot, in.stored_width,
        is_narrow ? fmt::format("ARG_{}", in.slot + 1) : "0ul", in.slot + (is_narrow ? 2 : 1), id);
   define_rows(id, from_bits(in.form, fmt::format("found{}[r]", id)));
+}
+
+void RowWriter::write_bytes(std::uint32_t id) {
+  const Instruction& in = at(id);
+  const bool has_second =
+      in.function == Function::RunAutomaton || in.function == Function::CommonPrefix;
+  // A row that is not live reads nothing, and names an address that exists.
+  const auto argument = [&](unsigned i, Form form) {
+    return i < in.arity ? fmt::format(", is_set(live, r) ? {} : 0", row_as(in.operands.at(i), form))
+                        : "";
+  };
+  define_rows(id,
+              fmt::format("{}(fn_{}(ARG_{}{}{}{}{}))", glsl_type(in.form), info(in.function).name,
+                          in.slot, has_second ? fmt::format(", ARG_{}", in.slot + 1) : "",
+                          argument(0, Form::U64), argument(1, Form::U32), argument(2, Form::U64)));
 }
 
 void RowWriter::write_convert(std::uint32_t id) {

@@ -43,6 +43,7 @@ class RowWriter {
   void write_fetch(std::uint32_t id);
   void write_lookup(std::uint32_t id);
   void write_search(std::uint32_t id);
+  void write_bytes(std::uint32_t id);
   void write_convert(std::uint32_t id);
   void write_call(std::uint32_t id);
   void write_choice(std::uint32_t id,

@@ -92,6 +92,22 @@ Type aggregate_type(Aggregate aggregate, Type input) {
   }
 }
 
+DataType aggregate_type(Aggregate aggregate, const DataType& input) {
+  using enum Aggregate;
+  if (input.is_primitive() || aggregate == Count || aggregate == Len || aggregate == NUnique) {
+    return aggregate_type(aggregate, input.primitive);
+  }
+  const bool adds = aggregate == Sum || aggregate == CumSum;
+  if (aggregate == Min || aggregate == Max || aggregate == First || aggregate == Last ||
+      (adds && input.kind == Kind::Duration)) {
+    return input;
+  }
+  if (!input.is_decimal() || aggregate == Any || aggregate == All) {
+    fail(ErrorKind::TypeMismatch, "there is no {} of {}", aggregate_name(aggregate), input);
+  }
+  return adds ? DataType::decimal(kMostDigits, input.scale) : Type::Float64;
+}
+
 AggregatePlan lower_aggregate(Program& program,
                               Aggregate aggregate,
                               ValueId input,

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/data_type.h"
 #include "ops/program.h"
 
 namespace vc {
@@ -35,6 +36,7 @@ enum class Interpolation : std::uint8_t { Nearest, Lower, Higher, Midpoint, Line
 std::string_view aggregate_name(Aggregate aggregate);
 // The result's type. Fails if the aggregate does not take that input.
 Type aggregate_type(Aggregate aggregate, Type input);
+DataType aggregate_type(Aggregate aggregate, const DataType& input);
 
 // What min and max take the largest of. It is null for a NaN. Only a NaN has rank 0 in either
 // direction, so if there are only NaNs, the result decodes to one.

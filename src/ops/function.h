@@ -38,6 +38,25 @@ enum class Function : std::uint8_t {
   IsNotNull,
   FillNull,
   IfElse,
+  // These appear only in expressions. Their arguments after the first are literals.
+  StartsWith,
+  EndsWith,
+  Contains,
+  Matches,
+  Like,
+  LenBytes,
+  LenChars,
+  Substring,
+  Year,
+  Quarter,
+  Month,
+  Day,
+  Weekday,
+  OrdinalDay,
+  Hour,
+  Minute,
+  Second,
+  Truncate,
   // The rest appear only in programs.
   NullUnless,    // The first argument, made null where the second is not true.
   CompareMixed,  // -1, 0 or 1, for a u64 and a signed integer.
@@ -51,6 +70,14 @@ enum class Function : std::uint8_t {
   LastBit,    // The position of the lowest bit that a finite f64 has set, or kFloatBits for 0.
   Digit,      // An f64's bits from a position on, and as many as the third argument, with its sign.
   FromDigit,  // An i64 that stands at a position, rounded to an f64.
+  // For Op::Bytes.
+  FirstBytes,    // Seven of them from the top, padded with zeros, above their count up to 8.
+  HashBytes,     // From the third argument as a seed.
+  CountChars,    // Those that do not continue a code point.
+  FindChar,      // The offset of such a one, by its number, or else the count of bytes.
+  CommonPrefix,  // How many agree with those of the second input, from the third argument on.
+  RunAutomaton,  // The state in which they leave it, from the one in the third argument.
+  ReadDigits,    // The number that their ASCII digits spell, wrapping.
 };
 
 // How many positions the bits of finite f64 values can have.
@@ -68,6 +95,8 @@ enum class Signature : std::uint8_t {
   Logic,         // Booleans, giving bool.
   NullTest,      // Anything, giving a bool that is never null.
   Choice,        // Gives one of its last two arguments.
+  Text,          // A string, and literals.
+  Calendar,      // A date or a timestamp, and literals.
   Internal,
 };
 

@@ -115,6 +115,28 @@ ValueId Program::apply(Function function, ValueId value, Int128 operand) {
   return apply(function, {value, number(values_[value].type, operand)});
 }
 
+ValueId Program::null_like(ValueId value, ValueId like) {
+  return values_[like].nullable
+             ? apply(Function::NullUnless, {value, apply(Function::IsNotNull, {like})})
+             : value;
+}
+
+ValueId Program::larger(ValueId a, ValueId b) {
+  const Range x = values_[a].range;
+  const Range y = values_[b].range;
+  return bounded(
+      apply(Function::IfElse, {apply(Function::Greater, {a, b}), a, b}),
+      {.min = values_[a].nullable ? y.min : std::max(x.min, y.min), .max = std::max(x.max, y.max)});
+}
+
+ValueId Program::smaller(ValueId a, ValueId b) {
+  const Range x = values_[a].range;
+  const Range y = values_[b].range;
+  return bounded(
+      apply(Function::IfElse, {apply(Function::Less, {a, b}), a, b}),
+      {.min = std::min(x.min, y.min), .max = values_[a].nullable ? y.max : std::min(x.max, y.max)});
+}
+
 ValueId Program::lookup(std::uint32_t input, const IndexLayout& layout, ValueId key) {
   layouts_.push_back(layout);
   return add({.op = Op::Lookup,
@@ -156,14 +178,34 @@ ValueId Program::convert(ValueId value, Type target) {
 
 ValueId Program::in_set(ValueId key, std::vector<std::uint64_t> keys) {
   std::ranges::sort(keys);
-  sets_.push_back(std::move(keys));
   return add({.op = Op::InSet,
               .type = Type::Bool,
               .nullable = values_[key].nullable,
               .arity = 1,
               .operands = {key},
-              .index = static_cast<std::uint32_t>(sets_.size() - 1),
+              .index = add_table(std::move(keys)),
               .range = full_range(Type::Bool)});
+}
+
+std::uint32_t Program::add_table(std::vector<std::uint64_t> words) {
+  sets_.push_back(std::make_shared<const std::vector<std::uint64_t>>(std::move(words)));
+  return static_cast<std::uint32_t>(sets_.size() - 1);
+}
+
+ValueId Program::read_bytes(Function function,
+                            std::uint32_t input,
+                            std::span<const ValueId> arguments,
+                            const Range& range,
+                            std::uint64_t other) {
+  Value value{.op = Op::Bytes,
+              .function = function,
+              .type = Type::UInt64,
+              .arity = static_cast<std::uint8_t>(arguments.size()),
+              .index = input,
+              .bits = other,
+              .range = range};
+  std::ranges::copy(arguments, value.operands.begin());
+  return add_shared(value);
 }
 
 ValueId Program::check(ValueId value, ValueId failed, Check check) {
@@ -223,6 +265,12 @@ std::vector<ValueId> Program::import_at(const Program& other,
         break;
       case Op::Lookup:
         imported[id] = lookup(first_input + value.index, other.layout(value), value.operands[0]);
+        break;
+      case Op::Bytes:
+        value.index += first_input;
+        value.bits = value.function == Function::RunAutomaton ? add_table(other.set(value.bits))
+                                                              : value.bits + first_input;
+        imported[id] = add(value);
         break;
       case Op::InSet:
         imported[id] = in_set(value.operands[0], other.set(value.index));

@@ -3,7 +3,9 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <map>
+#include <memory>
 #include <span>
 #include <string>
 #include <tuple>
@@ -32,6 +34,10 @@ enum class Op : std::uint8_t {
   // How many rows of input `index`, which rises strictly, are not above the argument, which its
   // last row is. Fastest where the argument rises slowly.
   Search,
+  // `function` of a run of bytes in input `index`. The arguments are i64 and never null: where the
+  // run starts, its size, and perhaps a third. `bits` names a second input, or a set that is a
+  // table.
+  Bytes,
   // The first argument. A live row for which the second is true stops being live, and fails
   // check `index`.
   Check,
@@ -62,6 +68,7 @@ struct Check {
   ValueId culprit = 0;
   std::string before;
   std::string after;
+  std::function<std::string(const Scalar&)> show{};  // For a culprit that is not primitive.
 };
 
 // A graph of values in which arguments come first. Adding a value derives its nullability and
@@ -72,7 +79,7 @@ class Program {
   [[nodiscard]] std::size_t size() const { return values_.size(); }
   [[nodiscard]] const std::vector<Check>& checks() const { return checks_; }
   [[nodiscard]] const std::vector<std::uint64_t>& set(std::uint32_t index) const {
-    return sets_[index];
+    return *sets_[index];
   }
   [[nodiscard]] const IndexLayout& layout(const Value& lookup) const {
     return layouts_[lookup.bits];
@@ -93,11 +100,24 @@ class Program {
   ValueId apply(Function function, std::initializer_list<ValueId> arguments);
   // The same, with a constant of the value's type as the second argument.
   ValueId apply(Function function, ValueId value, Int128 operand);
+  // The value, made null where `like` is.
+  ValueId null_like(ValueId value, ValueId like);
+  // Of two values of one type. Where one is null, this is the second.
+  ValueId larger(ValueId a, ValueId b);
+  ValueId smaller(ValueId a, ValueId b);
   ValueId convert(ValueId value, Type target);
   // `key` must be null or below the layout's count of keys in every live row.
   ValueId lookup(std::uint32_t input, const IndexLayout& layout, ValueId key);
   ValueId search(std::uint32_t input, const Column& column, ValueId key);
   ValueId in_set(ValueId key, std::vector<std::uint64_t> keys);
+  // Gives a u64 within `range`. The run must lie in the input in every live row.
+  ValueId read_bytes(Function function,
+                     std::uint32_t input,
+                     std::span<const ValueId> arguments,
+                     const Range& range,
+                     std::uint64_t other = 0);
+  // Gives the number of a set that holds these words as they are.
+  std::uint32_t add_table(std::vector<std::uint64_t> words);
   ValueId check(ValueId value, ValueId failed, Check check);
   // The same value, under bounds that the caller has proved.
   ValueId bounded(ValueId value, const Range& range);
@@ -128,7 +148,7 @@ class Program {
 
   std::vector<Value> values_;
   std::vector<Check> checks_;
-  std::vector<std::vector<std::uint64_t>> sets_;
+  std::vector<std::shared_ptr<const std::vector<std::uint64_t>>> sets_;
   std::vector<IndexLayout> layouts_;
   std::map<Identity, ValueId> shared_;
 };

@@ -1,60 +1,46 @@
 #include "plan/execute.h"
 
 #include <algorithm>
-#include <unordered_set>
 #include <utility>
 
 #include "ops/cast.h"
 #include "plan/group_flow.h"
 #include "plan/join_flow.h"
 #include "plan/rewrite.h"
+#include "plan/scanning.h"
 #include "plan/selection.h"
+#include "plan/sharing.h"
+#include "plan/text/keys.h"
 #include "plan/whole_column.h"
 
 namespace vc {
 namespace {
 
-// Names point into the plan, which outlives its execution.
-using Names = std::unordered_set<std::string_view>;
-
-Names with_columns_of(Names names, std::span<const ExprPtr> exprs) {
-  for (const ExprPtr& root : exprs) {
-    visit_nodes(*root, [&](const Expr& expr) {
-      if (expr.kind == ExprKind::Column) {
-        names.insert(expr.name);
-      }
-    });
-  }
-  return names;
-}
-
-// Those of the names that the schema has, which point into it.
-Names among(const Names& names, const Schema& schema) {
-  Names found;
-  for (const Field& field : schema.fields) {
-    if (names.contains(field.name)) {
-      found.insert(field.name);
-    }
-  }
-  return found;
-}
-
 void keep_only(Flow& flow, const Names& needed) {
-  std::erase_if(flow.scope, [&](const auto& entry) { return !needed.contains(entry.first); });
+  std::erase_if(flow.scope, [&](const auto& entry) { return !needed.contains(entry.first.name); });
 }
 
-// Walks a plan from the top, telling each node which of its columns anything above it uses. The
-// rest are never read, computed or moved. Nodes extend their input's flow until one needs all rows.
+// Holds the words of the keys, and gives the keys. `prepare` makes their words mean enough.
+std::vector<Typed> hold_keys(Flow& flow,
+                             std::span<const ExprPtr> exprs,
+                             Typed (*prepare)(Flow&, const Typed&)) {
+  std::vector<Typed> keys = lower(flow, exprs);
+  for (Typed& key : keys) {
+    key = prepare(flow, key);
+    std::ranges::copy(key.words(), std::back_inserter(flow.held));
+  }
+  return keys;
+}
+
+// Walks a plan from the top, telling each node which of its columns are needed. Nodes extend their
+// input's flow until one needs all rows.
 class Executor {
  public:
   Executor(Driver& driver, Explanation& explanation) : driver_(driver), explanation_(explanation) {}
 
   Table run(const Plan& plan) {
-    Names all;
-    for (const Field& field : plan.schema.fields) {
-      all.insert(field.name);
-    }
-    return collect(open(plan, all), plan.schema, all);
+    shared_needs_ = needed_of_shared(plan);
+    return collect(plan, all_columns(plan.schema));
   }
 
  private:
@@ -63,18 +49,19 @@ class Executor {
                       plan.node);
   }
 
+  Flow open_input(const Plan& plan, const Names& needed) {
+    return open(plan.input(), needed_of_input(plan, needed));
+  }
+
   static Table collect(Flow flow, const Schema& schema, const Names& needed) {
     Schema kept{.fields = {}, .metadata = schema.metadata};
-    std::vector<ValueId> outputs;
-    for (const Field& field : schema.fields) {
-      if (needed.contains(field.name)) {
-        kept.fields.push_back(field);
-        outputs.push_back(flow.scope.at(field.name));
-      }
-    }
-    Table table = flow.collect(outputs);
-    table.schema = std::move(kept);
-    return table;
+    std::ranges::copy_if(schema.fields, std::back_inserter(kept.fields),
+                         [&](const Field& field) { return needed.contains(field.name); });
+    return collect_table(std::move(flow), std::move(kept));
+  }
+
+  Table collect(const Plan& plan, const Names& needed) {
+    return collect(open(plan, needed), plan.schema, needed);
   }
 
   Flow scan(std::uint64_t rows,
@@ -83,11 +70,11 @@ class Executor {
             std::span<const Column> columns) {
     Flow flow(driver_, explanation_, rows);
     for (std::size_t i = 0; i < schema.fields.size(); ++i) {
-      if (const auto name = needed.find(schema.fields[i].name); name != needed.end()) {
-        flow.scope[*name] = flow.load(columns[i]);
-        flow.note("scan", [&] {
-          return fmt::format("{}: {}", *name, describe_column(columns[i], driver_.tuning()));
-        });
+      const Field& field = schema.fields[i];
+      if (const auto name = needed.find(field.name); name != needed.end()) {
+        add_to_scope(flow.scope, *name,
+                     read_column(columns[i], field.type, std::bind_front(&Flow::load, &flow)));
+        flow.note("scan", [&] { return describe_field(field, columns[i], driver_.tuning()); });
       }
     }
     return flow;
@@ -107,39 +94,55 @@ class Executor {
     return scan(node.rows, plan.schema, needed, node.columns);
   }
 
-  Flow open_node(const Project& node, const Plan& plan, const Names& needed) {
-    std::vector<std::string_view> names;
-    std::vector<ExprPtr> exprs;
-    for (std::size_t i = 0; i < node.exprs.size(); ++i) {
-      if (needed.contains(plan.schema.fields[i].name)) {
-        names.emplace_back(plan.schema.fields[i].name);
-        exprs.push_back(node.exprs[i]);
+  Flow open_node(const Shared& /*node*/, const Plan& plan, const Names& needed) {
+    if (!shared_.contains(&plan)) {
+      shared_.emplace(&plan, collect(plan.input(), shared_needs_.at(&plan)));
+    }
+    const Table& table = shared_.at(&plan);
+    return scan(table.rows, table.schema, needed, table.columns);
+  }
+
+  // Those of the expressions for the plan's last columns that are needed, and their names.
+  static std::pair<std::vector<std::string_view>, std::vector<ExprPtr>>
+  wanted(std::span<const ExprPtr> all, const Plan& plan, const Names& needed) {
+    std::pair<std::vector<std::string_view>, std::vector<ExprPtr>> result;
+    const std::span<const Field> fields = std::span(plan.schema.fields).last(all.size());
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      if (needed.contains(fields[i].name)) {
+        result.first.emplace_back(fields[i].name);
+        result.second.push_back(all[i]);
       }
     }
-    Flow flow = open(plan.input(), with_columns_of({}, exprs));
-    const std::vector<ValueId> values = lower(flow, exprs);
-    if (node.is_one_row) {
-      flow.become_one_row();
-    }
+    return result;
+  }
+
+  Flow open_node(const Project& node, const Plan& plan, const Names& needed) {
+    const auto [names, exprs] = wanted(node.exprs, plan, needed);
+    Flow flow = open_input(plan, needed);
+    const std::vector<Typed> values = lower(flow, exprs, node.is_one_row);
     flow.scope.clear();
     for (std::size_t i = 0; i < exprs.size(); ++i) {
-      flow.scope[names[i]] = values[i];
-      if (exprs[i]->kind != ExprKind::Column) {
-        flow.note("let", [&] {
-          return fmt::format("{} = {}", names[i], to_string(without_alias(exprs[i])));
-        });
+      add_to_scope(flow.scope, names[i], values[i]);
+      if (const Expr& expr = without_alias(exprs[i]);
+          expr.kind != ExprKind::Column || expr.name != names[i]) {
+        flow.note("let",
+                  [&, name = names[i]] { return fmt::format("{} = {}", name, to_string(expr)); });
       }
     }
     return flow;
   }
 
   // Each operand of an `and` is its own stage, so that later ones load only the surviving rows.
+  // Aggregates see the rows before any of them.
   Flow open_node(const Filter& node, const Plan& plan, const Names& needed) {
     const std::vector<ExprPtr> stages = conjuncts(node.predicate);
-    Flow flow = open(plan.input(), with_columns_of(needed, stages));
-    const std::vector<ValueId> values = lower(flow, stages);
+    Flow flow = open_input(plan, needed);
+    const std::vector<Typed> values =
+        has_aggregates(stages) ? lower(flow, stages) : std::vector<Typed>{};
+    Lowering lowering(flow);
     for (std::size_t i = 0; i < stages.size(); ++i) {
-      flow.filter(flow.program.convert(values[i], Type::Bool));
+      flow.filter(values.empty() ? lowering.condition(*stages[i])
+                                 : flow.program.convert(values[i].id, Type::Bool));
       flow.note("filter", [&] { return to_string(*stages[i]); });
     }
     return flow;
@@ -158,24 +161,25 @@ class Executor {
   Flow open_node(const RowIndex& /*node*/, const Plan& plan, const Names& needed) {
     const std::string_view name = plan.schema.fields[0].name;
     if (!needed.contains(name)) {
-      return open(plan.input(), needed);
+      return open_input(plan, needed);
     }
-    Flow flow = open_unfiltered(plan.input(), needed);
-    flow.scope[name] = flow.row_index();
+    Flow flow = open_unfiltered(plan.input(), needed_of_input(plan, needed));
+    add_to_scope(flow.scope, name, Typed::primitive(flow.program, flow.row_index()));
     flow.note("number", [&] { return fmt::format("the rows as {}", name); });
     return flow;
   }
 
   Flow open_node(const Gather& node, const Plan& plan, const Names& needed) {
-    const Table table = collect(open(plan.input(), needed), plan.input().schema, needed);
+    const Table table = collect(plan.input(), needed);
     Flow flow(driver_, explanation_, node.indices.rows);
     const ValueId row = checked_index(flow.program, flow.load(node.indices), table.rows);
     for (std::size_t i = 0; i < table.columns.size(); ++i) {
-      const std::string_view name = *needed.find(table.schema.fields[i].name);
-      flow.scope[name] = flow.fetch(table.columns[i], row);
-      flow.note("gather", [&] {
-        return fmt::format("{}: {}", name, describe_column(table.columns[i], driver_.tuning()));
-      });
+      const Field& field = table.schema.fields[i];
+      add_to_scope(flow.scope, *needed.find(field.name),
+                   read_column(table.columns[i], field.type,
+                               [&](const Column& part) { return flow.fetch(part, row); }));
+      flow.note("gather",
+                [&] { return describe_field(field, table.columns[i], driver_.tuning()); });
     }
     return flow;
   }
@@ -197,81 +201,86 @@ class Executor {
                           .after = fmt::format(" is out of range for {} rows", rows)});
   }
 
-  // A flow that holds the keys, with only what is needed in scope.
-  Flow open_keyed(const Plan& plan, const Names& needed, std::span<const ExprPtr> keys) {
-    Flow flow = open(plan, with_columns_of(needed, keys));
-    flow.held = lower(flow, keys);
-    keep_only(flow, needed);
-    return flow;
-  }
-
   Flow open_node(const Sort& node, const Plan& plan, const Names& needed) {
-    Flow flow = open_keyed(plan.input(), needed, node.keys);
-    const SortKeys keys{.values = std::exchange(flow.held, {}), .orders = node.orders};
+    Flow flow = open_input(plan, needed);
+    const std::vector<Typed> held = hold_keys(flow, node.keys, key_for_order);
+    keep_only(flow, needed);
+    SortKeys keys{.values = std::exchange(flow.held, {})};
+    for (std::size_t i = 0; i < held.size(); ++i) {
+      keys.orders.insert(keys.orders.end(), held[i].words().size(), node.orders[i]);
+    }
     return node.limit ? sort_first_rows(std::move(flow), keys, *node.limit)
                       : sort_flow(std::move(flow), keys);
   }
 
   Flow open_node(const GroupBy& node, const Plan& plan, const Names& needed) {
-    std::vector<std::string_view> names;
-    std::vector<ExprPtr> aggregates;
-    for (std::size_t i = 0; i < plan.schema.fields.size(); ++i) {
-      const std::string& name = plan.schema.fields[i].name;
-      if (i < node.keys.size() || needed.contains(name)) {
-        names.emplace_back(name);
-        if (i >= node.keys.size()) {
-          aggregates.push_back(node.aggregates[i - node.keys.size()]);
-        }
-      }
-    }
-    Flow rows = open_keyed(plan.input(), with_columns_of({}, aggregates), node.keys);
+    const auto [names, aggregates] = wanted(node.aggregates, plan, needed);
+    Flow rows = open_input(plan, needed);
+    const std::vector<Typed> keys = hold_keys(rows, node.keys, key_for_equality);
+    keep_only(rows, columns_of(aggregates));
     rows.note("key", [&] { return to_string(node.keys); });
-    Flow groups = group_flow(std::move(rows), aggregates, node.maintains_order);
-    for (std::size_t i = 0; i < names.size(); ++i) {
-      groups.scope[names[i]] = groups.held[i];
+    Flow groups = group_flow(std::move(rows), aggregates, names, node.maintains_order);
+    auto word = groups.held.begin();
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+      add_to_scope(groups.scope, plan.schema.fields[i].name,
+                   keys[i].moved([&](ValueId) { return *word++; }));
     }
     groups.held.clear();
     keep_only(groups, needed);
     return groups;
   }
 
+  // A flow that holds the keys, with only what is needed in scope.
+  Flow open_grouped(const Plan& plan, const Names& needed, std::span<const ExprPtr> keys) {
+    Flow flow = open_input(plan, needed);
+    hold_keys(flow, keys, key_for_equality);
+    keep_only(flow, needed);
+    return flow;
+  }
+
   Flow open_node(const Unique& node, const Plan& plan, const Names& needed) {
-    return unique_flow(open_keyed(plan.input(), needed, node.keys), node);
+    return unique_flow(open_grouped(plan, needed, node.keys), node);
   }
 
   Flow open_node(const GroupHead& node, const Plan& plan, const Names& needed) {
-    return group_head_flow(open_keyed(plan.input(), needed, node.keys), node);
+    return group_head_flow(open_grouped(plan, needed, node.keys), node);
   }
 
   Flow open_node(const Join& node, const Plan& plan, const Names& needed) {
-    const Names used =
-        with_columns_of(among(needed, plan.schema), {&node.condition, node.condition ? 1U : 0U});
-    const auto open_side = [&](Side side, const Plan& input) {
-      return open_keyed(input, among(used, input.schema), node.keys_of(side));
-    };
+    Names used = columns_of({&node.condition, node.condition ? 1U : 0U});
+    used.insert(needed.begin(), needed.end());
     const Side first = Joiner::first_side(node, plan.input(Side::Left)->estimated_rows,
                                           plan.input(Side::Right)->estimated_rows);
     const Side second = opposite(first);
+    JoinKeys words;
+    const auto open_side = [&](Side side, const Plan& input) {
+      Flow flow = open(input, needed_of_input(plan, needed, static_cast<std::size_t>(side)));
+      const std::vector<Typed> keys = lower(flow, node.keys_of(side));
+      flow.held = side == first ? words.of_first_side(flow, keys) : words.of_other(flow, keys);
+      keep_only(flow, used);
+      return flow;
+    };
     Joiner joiner(node, first, open_side(first, *plan.input(first)));
     PlanPtr other = plan.input(second);
     if (driver_.tuning().optimize != 0 && node.kind != JoinKind::Cross &&
         !node.keeps_unmatched(second)) {
       const KeyFilter filter{.keys = node.keys_of(second),
-                             .has_partner = [&](Flow& flow, std::span<const ValueId> keys) {
-                               return joiner.has_partner(flow, keys);
+                             .has_partner = [&](Flow& flow, std::span<const Typed> keys) {
+                               return joiner.has_partner(flow, words.of_other(flow, keys));
                              }};
       other =
           rewritten_.emplace_back(with_key_filter(other, filter, plan.input(first)->drops_rows));
     }
     Flow joined = joiner.join(open_side(second, *other));
     joined.held.clear();
-    keep_only(joined, among(needed, plan.schema));
+    keep_only(joined, needed);
     return joined;
   }
 
   Flow open_node(const KeyFilter& node, const Plan& plan, const Names& needed) {
-    Flow flow = open_keyed(plan.input(), needed, node.keys);
-    flow.filter(node.has_partner(flow, std::exchange(flow.held, {})));
+    Flow flow = open_input(plan, needed);
+    flow.filter(node.has_partner(flow, lower(flow, node.keys)));
+    keep_only(flow, needed);
     flow.note("filter", [&] {
       return fmt::format("{} among the keys of a later join", to_string(node.keys));
     });
@@ -285,7 +294,7 @@ class Executor {
     std::vector<Table> parts;
     std::uint64_t rows = 0;
     for (const PlanPtr& input : plan.inputs) {
-      rows += parts.emplace_back(collect(open(*input, needed), input->schema, needed)).rows;
+      rows += parts.emplace_back(collect(*input, needed)).rows;
       require_countable(rows, "concatenation");
     }
     std::vector<Column> columns;
@@ -293,7 +302,7 @@ class Executor {
     for (std::size_t i = 0; i < parts[0].columns.size(); ++i) {
       std::ranges::transform(parts, pieces.begin(),
                              [&](const Table& part) { return part.columns[i]; });
-      columns.push_back(Flow(driver_, explanation_, rows).concat(pieces));
+      columns.push_back(concat_columns(Flow(driver_, explanation_, rows), pieces));
     }
     return scan(rows, parts[0].schema, needed, columns);
   }
@@ -301,6 +310,8 @@ class Executor {
   Driver& driver_;
   Explanation& explanation_;
   std::vector<PlanPtr> rewritten_;  // Names point into these too.
+  std::map<const Plan*, Names> shared_needs_;
+  std::map<const Plan*, Table> shared_;
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/encoding.h"
+#include "core/strings.h"
 
 namespace vc {
 
@@ -42,6 +43,17 @@ std::string describe_column(const Column& column, const Tuning& tuning) {
   return fmt::format(
       "{}{}{}", column.type, column.statistics.may_have_nulls ? "?" : "",
       encoding.is_narrow(column.type) ? fmt::format(" in {} bits", 8 * encoding.width) : "");
+}
+
+std::string describe_field(const Field& field, const Column& column, const Tuning& tuning) {
+  std::string meaning = field.type.is_primitive()
+                            ? ""
+                            : fmt::format("{}{} as ", field.type, column.high ? ", two words" : "");
+  if (column.strings) {
+    meaning += fmt::format("codes of {} {}strings, ", column.strings->count(),
+                           column.strings->is_sorted ? "sorted " : "");
+  }
+  return fmt::format("{}: {}{}", field.name, meaning, describe_column(column, tuning));
 }
 
 std::string describe_columns(std::span<const Column> columns, const Tuning& tuning) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/table.h"
 #include "exec/driver.h"
 
 namespace vc {
@@ -27,6 +28,7 @@ class Explanation {
 
 // Their types, with the width at which each is stored if that is narrower.
 std::string describe_column(const Column& column, const Tuning& tuning);
+std::string describe_field(const Field& field, const Column& column, const Tuning& tuning);
 std::string describe_columns(std::span<const Column> columns, const Tuning& tuning);
 
 }  // namespace vc

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 
 namespace vc {
 namespace {
@@ -12,7 +13,7 @@ constexpr std::uint32_t kMaxDepth = 1000;
 constexpr std::uint32_t kMaxSize = 100'000;
 constexpr int kMaxDecimals = 308;
 
-std::string members_to_string(const std::vector<Scalar>& members) {
+std::string members_to_string(const std::vector<Literal>& members) {
   constexpr std::size_t kMostShown = 8;
   std::vector<std::string> shown;
   for (std::size_t i = 0; i < std::min(members.size(), kMostShown); ++i) {
@@ -21,13 +22,51 @@ std::string members_to_string(const std::vector<Scalar>& members) {
   return fmt::format("[{}{}]", fmt::join(shown, ", "), members.size() > kMostShown ? ", ..." : "");
 }
 
+// A function of strings or of the calendar has one operand, and then literals. A pattern is
+// compiled now, so that a bad one is refused where it is written.
+void check_parameters(Expr& call) {
+  const FunctionInfo& function = info(call.function);
+  if (function.signature != Signature::Text && function.signature != Signature::Calendar) {
+    return;
+  }
+  const bool takes_integers = call.function == Function::Substring;
+  for (std::size_t i = 1; i < call.arguments.size(); ++i) {
+    const Expr& argument = *call.arguments[i];
+    const Literal* literal =
+        argument.kind == ExprKind::Literal ? argument.literals.data() : nullptr;
+    if (literal == nullptr || (literal->scalar.valid ? (takes_integers ? !literal->type.is_integer()
+                                                                       : !literal->type.is_text())
+                                                     : i == 1)) {
+      fail(ErrorKind::InvalidArgument, "{} takes {} literal, not {}", function.name,
+           takes_integers ? "an integer" : "a string", to_string(argument));
+    }
+  }
+  const Literal* last = call.arguments.size() == 3 ? call.arguments[2]->literals.data() : nullptr;
+  if (takes_integers && last->scalar.integer < 0) {
+    fail(ErrorKind::InvalidArgument, "a slice cannot have the length {}", last->scalar.integer);
+  }
+  if (call.function > Function::Like) {
+    return;
+  }
+  if (last != nullptr && last->text.size() > 1) {
+    fail(ErrorKind::InvalidArgument, "like takes one ASCII character as its escape, not {}",
+         last->to_string());
+  }
+  constexpr std::array kKinds = {PatternKind::StartsWith, PatternKind::EndsWith,
+                                 PatternKind::Contains, PatternKind::Regex, PatternKind::Like};
+  call.automaton = std::make_shared<const Automaton>(compile_pattern(
+      kKinds.at(static_cast<int>(call.function) - static_cast<int>(Function::StartsWith)),
+      call.arguments[1]->literals[0].text,
+      last != nullptr && !last->text.empty() ? std::optional(last->text[0]) : std::nullopt));
+}
+
 }  // namespace
 
 ExprPtr make_expr(Expr expr) {
   expr.depth = expr.size = 1;
   expr.aggregate_depth = 0;
   expr.varies_by_row = expr.kind == ExprKind::Column;
-  expr.can_fail = expr.strict;
+  expr.can_fail = expr.strict || expr.may_overflow;
   expr.is_cumulative = expr.kind == ExprKind::Aggregate && expr.aggregate == Aggregate::CumSum;
   for (const ExprPtr& argument : expr.arguments) {
     expr.depth = std::max(expr.depth, argument->depth + 1);
@@ -54,7 +93,7 @@ ExprPtr column_expr(std::string name) {
   return make_expr({.kind = ExprKind::Column, .name = std::move(name)});
 }
 
-ExprPtr literal_expr(const Scalar& value) {
+ExprPtr literal_expr(const Literal& value) {
   return make_expr({.kind = ExprKind::Literal, .literals = {value}});
 }
 
@@ -63,8 +102,9 @@ ExprPtr call_expr(Function function, std::vector<ExprPtr> arguments) {
     fail(ErrorKind::InvalidArgument, "{} takes {} arguments, not {}", info(function).name,
          info(function).arity, arguments.size());
   }
-  return make_expr(
-      {.kind = ExprKind::Call, .arguments = std::move(arguments), .function = function});
+  Expr call{.kind = ExprKind::Call, .arguments = std::move(arguments), .function = function};
+  check_parameters(call);
+  return make_expr(std::move(call));
 }
 
 ExprPtr round_expr(ExprPtr input, int decimals, bool half_away_from_zero) {
@@ -78,14 +118,14 @@ ExprPtr round_expr(ExprPtr input, int decimals, bool half_away_from_zero) {
                     .decimals = decimals});
 }
 
-ExprPtr cast_expr(ExprPtr input, Type target, bool strict) {
+ExprPtr cast_expr(ExprPtr input, const DataType& target, bool strict) {
   return make_expr({.kind = ExprKind::Cast,
                     .arguments = {std::move(input)},
                     .target = target,
                     .strict = strict});
 }
 
-ExprPtr is_in_expr(ExprPtr input, std::vector<Scalar> members) {
+ExprPtr is_in_expr(ExprPtr input, std::vector<Literal> members) {
   return make_expr(
       {.kind = ExprKind::IsIn, .arguments = {std::move(input)}, .literals = std::move(members)});
 }
@@ -196,19 +236,45 @@ bool has_aggregates(std::span<const ExprPtr> exprs) {
   return std::ranges::any_of(exprs, [](const ExprPtr& expr) { return expr->aggregate_depth != 0; });
 }
 
-std::vector<ExprPtr> conjuncts(const ExprPtr& predicate) {
+std::vector<ExprPtr> conjuncts(const ExprPtr& predicate, Function joiner) {
   std::vector<ExprPtr> found;
   std::vector<ExprPtr> pending{predicate};
   while (!pending.empty()) {
     const ExprPtr next = std::move(pending.back());
     pending.pop_back();
-    if (next->kind == ExprKind::Call && next->function == Function::And) {
+    if (next->kind == ExprKind::Call && next->function == joiner) {
       pending.insert(pending.end(), next->arguments.rbegin(), next->arguments.rend());
     } else {
       found.push_back(next);
     }
   }
   return found;
+}
+
+ExprPtr conjunction(std::span<const ExprPtr> operands, Function joiner) {
+  if (operands.size() < 2) {
+    return operands.empty() ? nullptr : operands[0];
+  }
+  // In halves, so that it is no deeper than what it came from.
+  const std::size_t half = (operands.size() + 1) / 2;
+  return call_expr(joiner, {conjunction(operands.first(half), joiner),
+                            conjunction(operands.subspan(half), joiner)});
+}
+
+bool is_same(const Expr& a, const Expr& b) {
+  const auto parts = [](const Expr& e) {
+    return std::tie(e.kind, e.name, e.function, e.decimals, e.aggregate, e.quantile,
+                    e.interpolation, e.target, e.strict);
+  };
+  const auto is_same_literal = [](const Literal& x, const Literal& y) {
+    return x.type == y.type && x.scalar.valid == y.scalar.valid &&
+           x.scalar.integer == y.scalar.integer && x.scalar.bits() == y.scalar.bits() &&
+           x.text == y.text;
+  };
+  return &a == &b ||
+         (parts(a) == parts(b) && std::ranges::equal(a.literals, b.literals, is_same_literal) &&
+          std::ranges::equal(a.arguments, b.arguments,
+                             [](const ExprPtr& x, const ExprPtr& y) { return is_same(*x, *y); }));
 }
 
 }  // namespace vc

@@ -8,9 +8,10 @@
 #include <string>
 #include <vector>
 
-#include "core/scalar.h"
+#include "core/literal.h"
 #include "ops/aggregate.h"
 #include "ops/function.h"
+#include "ops/pattern/automaton.h"
 
 namespace vc {
 
@@ -32,15 +33,17 @@ enum class ExprKind : std::uint8_t {
 struct Expr {
   ExprKind kind = ExprKind::Literal;
   std::vector<ExprPtr> arguments{};
-  std::string name{};              // Column, Alias, Formula.
-  std::vector<Scalar> literals{};  // Literal: its value. IsIn: the members.
-  Function function{};             // Call.
-  int decimals = 0;                // A call that rounds.
+  std::string name{};               // Column, Alias, Formula.
+  std::vector<Literal> literals{};  // Literal: its value. IsIn: the members.
+  Function function{};              // Call.
+  int decimals = 0;                 // A call that rounds.
   Aggregate aggregate{};
   double quantile = 0;
   Interpolation interpolation{};
-  Type target{};  // Cast.
+  DataType target{};  // Cast.
   bool strict = false;
+  std::shared_ptr<const Automaton> automaton{};  // A call that matches a pattern.
+  bool may_overflow = false;                     // Known only once its types are.
 
   // Derived from the whole tree by make_expr().
   std::uint32_t depth = 1;
@@ -55,11 +58,11 @@ struct Expr {
 ExprPtr make_expr(Expr expr);
 
 ExprPtr column_expr(std::string name);
-ExprPtr literal_expr(const Scalar& value);
+ExprPtr literal_expr(const Literal& value);
 ExprPtr call_expr(Function function, std::vector<ExprPtr> arguments);
 ExprPtr round_expr(ExprPtr input, int decimals, bool half_away_from_zero);
-ExprPtr cast_expr(ExprPtr input, Type target, bool strict);
-ExprPtr is_in_expr(ExprPtr input, std::vector<Scalar> members);
+ExprPtr cast_expr(ExprPtr input, const DataType& target, bool strict);
+ExprPtr is_in_expr(ExprPtr input, std::vector<Literal> members);
 ExprPtr is_between_expr(const ExprPtr& input,
                         ExprPtr lower,
                         ExprPtr upper,
@@ -81,7 +84,11 @@ void visit_nodes(const Expr& expr, const std::function<void(const Expr&)>& visit
 ExprPtr with_columns_replaced(const ExprPtr& expr,
                               const std::function<ExprPtr(const std::string& name)>& replace);
 bool has_aggregates(std::span<const ExprPtr> exprs);
-// The operands of nested ands, from left to right.
-std::vector<ExprPtr> conjuncts(const ExprPtr& predicate);
+// The operands of nested ands, or ors, from left to right.
+std::vector<ExprPtr> conjuncts(const ExprPtr& predicate, Function joiner = Function::And);
+// The reverse, or null if there are none.
+ExprPtr conjunction(std::span<const ExprPtr> operands, Function joiner = Function::And);
+
+bool is_same(const Expr& a, const Expr& b);
 
 }  // namespace vc

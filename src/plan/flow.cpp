@@ -46,7 +46,9 @@ std::uint32_t Flow::add_input(const Column& column) {
   if (column.storage && known != source_.inputs.end()) {
     return static_cast<std::uint32_t>(known - source_.inputs.begin());
   }
-  source_.inputs.push_back(driver_->make_resident(column));
+  Column& input = source_.inputs.emplace_back(driver_->make_resident(column));
+  input.strings = nullptr;
+  input.high = nullptr;
   return static_cast<std::uint32_t>(source_.inputs.size() - 1);
 }
 
@@ -71,6 +73,26 @@ ValueId Flow::search(const Column& rising, ValueId key) {
   return program.search(add_input(rising), rising, key);
 }
 
+ValueId Flow::read_bytes(Function function,
+                         const Column& bytes,
+                         std::initializer_list<ValueId> arguments,
+                         const Range& range,
+                         const Column* others) {
+  const std::uint32_t input = add_input(bytes);
+  return program.read_bytes(function, input, arguments, range,
+                            others != nullptr ? add_input(*others) : input);
+}
+
+ValueId Flow::run_automaton(const Column& bytes,
+                            std::initializer_list<ValueId> arguments,
+                            const Automaton& automaton) {
+  std::vector<std::uint64_t> table(automaton.next.size() / 4);
+  std::memcpy(table.data(), automaton.next.data(), std::span(table).size_bytes());
+  return program.read_bytes(Function::RunAutomaton, add_input(bytes), arguments,
+                            {.min = 0, .max = automaton.states() - 1},
+                            program.add_table(std::move(table)));
+}
+
 std::vector<ValueId> Flow::reread(const Flow& other, std::span<const ValueId> values, ValueId row) {
   const auto first_input = static_cast<std::uint32_t>(source_.inputs.size());
   std::ranges::copy(other.source_.inputs, std::back_inserter(source_.inputs));
@@ -93,7 +115,8 @@ void Flow::slice(std::uint64_t first, std::uint64_t count) {
 }
 
 void Flow::become_one_row() {
-  source_ = {.inputs = {}, .end = 1};
+  source_.begin = 0;
+  source_.end = 1;
   filters_.clear();
   notes_.clear();
 }

@@ -53,6 +53,14 @@ class Flow {
   ValueId fetch(const Column& column, ValueId row);
   ValueId lookup(const Index& index, ValueId key);
   ValueId search(const Column& rising, ValueId key);
+  ValueId read_bytes(Function function,
+                     const Column& bytes,
+                     std::initializer_list<ValueId> arguments,
+                     const Range& range,
+                     const Column* others = nullptr);
+  ValueId run_automaton(const Column& bytes,
+                        std::initializer_list<ValueId> arguments,
+                        const Automaton& automaton);
   // Computes another flow's values again, in the row whose row_index() is `row`.
   std::vector<ValueId> reread(const Flow& other, std::span<const ValueId> values, ValueId row);
 

@@ -43,45 +43,27 @@ ExactSum join_limbs(Program& program, std::span<const ValueId> limbs, Type type)
       .fits = lower_in_range(program, high, {.min = limits.min >> 48, .max = limits.max >> 48})};
 }
 
-class GroupLowering {
+class GroupAggregator final : public Aggregator {
  public:
-  explicit GroupLowering(Grouping& grouping)
-      : grouping_(grouping),
-        rows_(grouping.rows()),
-        over_rows_(rows_.program, rows_.scope, [this](const Expr& inner) {
-          return spread(inner);
-        }) {}
+  explicit GroupAggregator(Grouping& grouping)
+      : Aggregator(grouping.rows()), grouping_(grouping), rows_(grouping.rows()) {}
 
-  std::vector<ValueId> lower(std::span<const ExprPtr> exprs) {
-    for (const std::vector<const Expr*>& round : aggregate_rounds(exprs)) {
-      ask_for(round);
-    }
-    const Scope no_columns;
-    return Lowering(groups(), no_columns,
-                    [this](const Expr& aggregate) { return result(aggregate); })
-        .values(exprs);
-  }
+ protected:
+  Flow& results() override { return grouping_.groups(); }
 
- private:
-  Program& groups() { return grouping_.groups().program; }
-
-  ValueId result(const Expr& aggregate) { return results_.at(&aggregate)(); }
-
-  ValueId spread(const Expr& aggregate) {
-    const ValueId value = result(aggregate);
+  ValueId spread(ValueId result, Aggregate aggregate) override {
     // Their row would be read for empty slots too, and one that was filtered out might fail a
     // check.
-    if (aggregate.aggregate == Aggregate::First || aggregate.aggregate == Aggregate::Last) {
-      return rows_.reread(grouping_.groups(), {&value, 1}, grouping_.slot())[0];
+    if (aggregate == Aggregate::First || aggregate == Aggregate::Last) {
+      return rows_.reread(grouping_.groups(), {&result, 1}, grouping_.slot())[0];
     }
-    return grouping_.spread(value);
+    return grouping_.spread(result);
   }
 
-  void ask_for(std::span<const Expr* const> round) {
-    std::vector<AggregateRequest> requests;
+  std::vector<Deferred> ask(std::span<const AggregateRequest> wanted) override {
+    std::vector<AggregateRequest> requests(wanted.begin(), wanted.end());
     std::vector<ValueId> floats;
-    for (const Expr* expr : round) {
-      ValueId input = over_rows_.input_of(*expr);
+    for (auto& [expr, input] : requests) {
       const bool adds = expr->aggregate == Aggregate::Sum || expr->aggregate == Aggregate::Mean;
       if (adds && is_float(rows_.program[input].type)) {
         input = rows_.program.convert(input, Type::Float64);
@@ -89,13 +71,26 @@ class GroupLowering {
           floats.push_back(input);
         }
       }
-      requests.push_back({.expr = expr, .input = input});
     }
     float_sums_.merge(sum_floats(grouping_, floats));
-    for (const auto& [expr, input] : requests) {
-      results_[expr] = ask_for(*expr, input);
-    }
+    std::vector<Deferred> answers(requests.size());
+    std::ranges::transform(requests, answers.begin(), [&](const AggregateRequest& each) {
+      return ask_for(*each.expr, each.input);
+    });
+    return answers;
   }
+
+  ValueId count_distinct(std::span<const ValueId> words) override {
+    std::vector keys = {grouping_.slot()};
+    keys.insert(keys.end(), words.begin(), words.end());
+    Grouping pairs(rows_.holding({}), keys);
+    const ValueId slot = pairs.keys()[0];
+    const ValueId count = grouping_.count_by_slot(pairs.groups(), slot);
+    return groups().convert(count, Type::Int64);
+  }
+
+ private:
+  Program& groups() { return grouping_.groups().program; }
 
   Deferred ask_for(const Expr& expr, ValueId input) {
     switch (expr.aggregate) {
@@ -103,8 +98,6 @@ class GroupLowering {
         return as_count(grouping_.trues(rows_.program.always_true()));
       case Aggregate::Count:
         return as_count(grouping_.trues(is_valid(input)));
-      case Aggregate::NUnique:
-        return as_count([this, input] { return count_distinct(input); });
       case Aggregate::First:
       case Aggregate::Last:
         return end_value(input, expr.aggregate == Aggregate::Last);
@@ -251,13 +244,6 @@ class GroupLowering {
                            .after = fmt::format(", which does not fit {}", type)});
   }
 
-  ValueId count_distinct(ValueId input) {
-    const std::array keys = {grouping_.slot(), input};
-    Grouping pairs(rows_.holding({}), keys);
-    const ValueId slot = pairs.keys()[0];
-    return grouping_.count_by_slot(pairs.groups(), slot);
-  }
-
   // The valid values in order within each slot, and for the groups where theirs lie.
   struct Ordered {
     Column values;
@@ -314,8 +300,6 @@ class GroupLowering {
 
   Grouping& grouping_;
   Flow& rows_;
-  Lowering over_rows_;
-  std::map<const Expr*, Deferred> results_;
   // What several aggregates share.
   std::map<ValueId, Deferred> float_sums_;
   std::map<ValueId, std::function<ExactSum()>> integer_sums_;
@@ -325,8 +309,12 @@ class GroupLowering {
 
 }  // namespace
 
-std::vector<ValueId> lower_by_groups(Grouping& grouping, std::span<const ExprPtr> exprs) {
-  return GroupLowering(grouping).lower(exprs);
+std::vector<Typed> lower_by_groups(Grouping& grouping, std::span<const ExprPtr> exprs) {
+  GroupAggregator aggregator(grouping);
+  aggregator.ask_for_all(exprs);
+  return Lowering(grouping.groups(),
+                  [&](const Expr& aggregate) { return aggregator.result(aggregate); })
+      .values(exprs);
 }
 
 }  // namespace vc

@@ -28,7 +28,10 @@ bool has_only_keys(const Flow& rows) {
 
 }  // namespace
 
-Flow group_flow(Flow rows, std::span<const ExprPtr> aggregates, bool maintains_order) {
+Flow group_flow(Flow rows,
+                std::span<const ExprPtr> aggregates,
+                std::span<const std::string_view> names,
+                bool maintains_order) {
   const std::vector<ValueId> keys = std::exchange(rows.held, {});
   const std::uint64_t numbers = rows.rows();
   if (maintains_order) {
@@ -37,19 +40,21 @@ Flow group_flow(Flow rows, std::span<const ExprPtr> aggregates, bool maintains_o
   Grouping grouping(std::move(rows), keys);
   const Deferred first_row =
       maintains_order ? grouping.end_row(grouping.rows().held[0], numbers, false) : nullptr;
-  const std::vector<ValueId> results = lower_by_groups(grouping, aggregates);
+  const std::vector<Typed> results = lower_by_groups(grouping, aggregates);
   std::vector<ValueId> held = grouping.keys();
-  held.insert(held.end(), results.begin(), results.end());
   const SortKeys order{first_row ? std::vector{first_row()} : std::vector<ValueId>{}};
   Flow groups = std::move(grouping.groups());
   groups.held = std::move(held);
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    add_to_scope(groups.scope, names[i], results[i]);
+  }
   groups.note("let", [&] { return aggregates.empty() ? "the keys" : to_string(aggregates); });
   return maintains_order ? sort_flow(std::move(groups), order) : groups;
 }
 
 Flow unique_flow(Flow rows, const Unique& node) {
   if (node.keep != Keep::None && !node.maintains_order && has_only_keys(rows)) {
-    Flow groups = group_flow(rows.holding(rows.held), {}, false);
+    Flow groups = group_flow(rows.holding(rows.held), {}, {}, false);
     const std::vector<ValueId> keys = std::exchange(groups.held, {});
     for (const auto& [name, id] : rows.scope) {
       groups.scope[name] = keys[std::ranges::find(rows.held, id) - rows.held.begin()];

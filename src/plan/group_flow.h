@@ -8,8 +8,11 @@
 
 namespace vc {
 
-// A row for each group, holding its keys and then its aggregates.
-Flow group_flow(Flow rows, std::span<const ExprPtr> aggregates, bool maintains_order);
+// A row for each group, holding its keys, with the aggregates in scope under `names`.
+Flow group_flow(Flow rows,
+                std::span<const ExprPtr> aggregates,
+                std::span<const std::string_view> names,
+                bool maintains_order);
 
 // These keep the scope, and hold nothing.
 Flow unique_flow(Flow rows, const Unique& node);

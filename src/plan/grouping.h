@@ -6,13 +6,9 @@
 #include <vector>
 
 #include "ops/key_packing.h"
-#include "plan/flow.h"
+#include "plan/aggregator.h"
 
 namespace vc {
-
-// Gives a value of the groups. The first call runs all that has been asked for so far, so work is
-// shared by asking for everything first.
-using Deferred = std::function<ValueId()>;
 
 // Rows in groups of equal keys. Each group has a slot: its packed keys if those are dense, else its
 // place in a hash table, or its number in sorted order. Passes after the first use only that.

@@ -88,15 +88,20 @@ void Joiner::apply_condition(Flow& pairs) const {
     return;
   }
   for (const ExprPtr& stage : conjuncts(node_.condition)) {
-    pairs.filter(
-        pairs.program.convert(Lowering(pairs.program, pairs.scope).value(*stage), Type::Bool));
+    pairs.filter(Lowering(pairs).condition(*stage));
     pairs.note("filter", [&] { return to_string(*stage); });
   }
 }
 
 Flow Joiner::cross(Flow probe) {
-  Flow outer = probe.materialized();
   Flow inner = table_.rows();
+  if (inner.rows() == 1) {
+    probe.note("cross", [] { return "each row with one"; });
+    fetch_scope(probe, inner, probe.program.number(Type::Int64, 0));
+    apply_condition(probe);
+    return probe;
+  }
+  Flow outer = probe.materialized();
   require_countable(Int128{outer.rows()} * inner.rows(), "join");
   Flow pairs = outer.fresh(outer.rows() * inner.rows());
   pairs.note("cross", [&] { return fmt::format("{} rows with {}", outer.rows(), inner.rows()); });
@@ -155,8 +160,7 @@ Flow Joiner::stream(Flow probe) {
   Program& program = pairs.program;
   ValueId holds = program.apply(IsNotNull, {pairs.held[0]});
   for (const ExprPtr& stage : conjuncts(node_.condition)) {
-    const ValueId value =
-        program.convert(Lowering(program, pairs.scope).value(*stage, holds), Type::Bool);
+    const ValueId value = Lowering(pairs).condition(*stage, holds);
     holds = program.apply(And, {holds, program.apply(FillNull, value, 0)});
   }
   if (node_.kind == JoinKind::Anti) {

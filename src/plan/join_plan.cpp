@@ -26,26 +26,6 @@ void check_arguments(const Join& join) {
   }
 }
 
-// Integers of any two types are compared as they are. Other keys get one type, as they do for ==.
-void agree_on_types(Join& join, const Schema& left_schema, const Schema& right_schema) {
-  auto& [left, right] = join.keys;
-  const std::vector<Type> left_types = infer_types(left_schema, left);
-  const std::vector<Type> right_types = infer_types(right_schema, right);
-  for (std::size_t i = 0; i < left.size(); ++i) {
-    if (left_types[i] == right_types[i] ||
-        (is_integer(left_types[i]) && is_integer(right_types[i]))) {
-      continue;
-    }
-    const std::optional<Type> type = common_type(left_types[i], right_types[i]);
-    if (!type) {
-      fail(ErrorKind::TypeMismatch, "cannot join '{}' of {} to '{}' of {}; cast one of them",
-           to_string(*left[i]), left_types[i], to_string(*right[i]), right_types[i]);
-    }
-    left[i] = cast_expr(left[i], *type, false);
-    right[i] = cast_expr(right[i], *type, false);
-  }
-}
-
 // Decides the names of the result's columns.
 class Columns {
  public:
@@ -125,10 +105,35 @@ class Columns {
 
 }  // namespace
 
+void agree_on_types(Join& join, const Schema& left_schema, const Schema& right_schema) {
+  auto& [left, right] = join.keys;
+  const std::vector<DataType> left_types = infer_types(left_schema, left);
+  const std::vector<DataType> right_types = infer_types(right_schema, right);
+  for (std::size_t i = 0; i < left.size(); ++i) {
+    if (left_types[i] == right_types[i] ||
+        (left_types[i].is_integer() && right_types[i].is_integer())) {
+      continue;
+    }
+    const std::optional<DataType> type = common_type(left_types[i], right_types[i]);
+    if (!type) {
+      fail(ErrorKind::TypeMismatch, "cannot join '{}' of {} to '{}' of {}; cast one of them",
+           to_string(*left[i]), left_types[i], to_string(*right[i]), right_types[i]);
+    }
+    // A key that does not fit has no partner. As a null it might find one.
+    const bool is_strict = join.nulls_equal && !type->is_primitive();
+    left[i] = cast_expr(left[i], *type, is_strict);
+    right[i] = cast_expr(right[i], *type, is_strict);
+  }
+}
+
 PlanPtr join_plan(const PlanPtr& left, const PlanPtr& right, Join join, const JoinNaming& naming) {
   check_arguments(join);
   const Columns columns(left->schema, right->schema, join, naming);
   agree_on_types(join, left->schema, right->schema);
+  for (std::size_t i = 0; i < join.keys[0].size(); ++i) {
+    join.keys[0][i] = with_failures_known(left->schema, join.keys[0][i]);
+    join.keys[1][i] = with_failures_known(right->schema, join.keys[1][i]);
+  }
 
   std::vector<ExprPtr> renames;
   for (const Field& field : right->schema.fields) {
@@ -149,7 +154,7 @@ PlanPtr join_plan(const PlanPtr& left, const PlanPtr& right, Join join, const Jo
   }
   pair.require_unique_names();
   if (join.condition) {
-    require_condition(pair, join.condition, "a join's condition");
+    join.condition = checked_condition(pair, join.condition, "a join's condition");
   }
   if (join.only_filters()) {
     return checked_plan(std::move(join), {left, renamed}, left->schema);

@@ -13,6 +13,9 @@ struct JoinNaming {
   std::optional<bool> coalesces;
 };
 
+// Integers of any two types are compared as they are. Other keys get one type, as they do for ==.
+void agree_on_types(Join& join, const Schema& left_schema, const Schema& right_schema);
+
 // The right keys name the right side's own columns. The condition names those of a pair: the left
 // side's, and the right side's with their suffixes.
 PlanPtr join_plan(const PlanPtr& left, const PlanPtr& right, Join join, const JoinNaming& naming);

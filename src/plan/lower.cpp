@@ -1,108 +1,132 @@
 #include "plan/lower.h"
 
 #include <algorithm>
-#include <set>
 
 #include "ops/cast.h"
 #include "ops/keys.h"
+#include "plan/flow.h"
+#include "plan/lower_call.h"
+#include "plan/lower_cast.h"
+#include "plan/lower_exact.h"
 
 namespace vc {
+namespace {
 
-ValueId Lowering::value(const Expr& expr, Guard guard) {
-  return value_of(program_, operand(expr, guard));
+struct Inference {
+  std::vector<DataType> types;
+  bool has_checks = false;
+};
+
+Inference infer(const Schema& schema, std::span<const ExprPtr> exprs) {
+  Program program;
+  Scope scope;
+  for (const ExprPtr& root : exprs) {
+    visit_nodes(*root, [&](const Expr& expr) {
+      if (expr.kind == ExprKind::Column && !scope.contains({.name = expr.name})) {
+        add_to_scope(scope, expr.name, Typed::unknown(program, schema.field(expr.name).type));
+      }
+    });
+  }
+  Lowering lowering(program, scope, [&](const Expr& aggregate) {
+    return Typed::unknown(program,
+                          aggregate_type(aggregate.aggregate, lowering.input_of(aggregate).type));
+  });
+  Inference inference;
+  for (const ExprPtr& expr : exprs) {
+    inference.types.push_back(lowering.value(*expr).type);
+  }
+  inference.has_checks = !program.checks().empty();
+  return inference;
 }
 
-std::vector<ValueId> Lowering::values(std::span<const ExprPtr> exprs) {
-  std::vector<ValueId> results(exprs.size());
+}  // namespace
+
+Lowering::Lowering(Flow& flow, Aggregates aggregates)
+    : program_(flow.program),
+      scope_(flow.scope),
+      flow_(&flow),
+      aggregates_(std::move(aggregates)) {}
+
+Typed Lowering::value(const Expr& expr, Guard guard) {
+  return operand(expr, guard).lowered(program_);
+}
+
+std::vector<Typed> Lowering::values(std::span<const ExprPtr> exprs) {
+  std::vector<Typed> results(exprs.size());
   std::ranges::transform(exprs, results.begin(), [&](const ExprPtr& expr) { return value(*expr); });
   return results;
 }
 
-ValueId Lowering::input_of(const Expr& aggregate) {
-  return aggregate.arguments.empty() ? program_.always_true() : value(*aggregate.arguments[0]);
+ValueId Lowering::condition(const Expr& expr, Guard guard) {
+  return program_.convert(value(expr, guard).id, Type::Bool);
+}
+
+Typed Lowering::input_of(const Expr& aggregate) {
+  return aggregate.arguments.empty() ? Typed::primitive(program_, program_.always_true())
+                                     : value(*aggregate.arguments[0]);
 }
 
 Operand Lowering::operand(const Expr& expr, Guard guard) {
   switch (expr.kind) {
     case ExprKind::Literal:
-      return {.literal = expr.literals.data()};
+      return {.literal = expr.literals[0]};
     case ExprKind::Column:
-      return {.value = scope_.at(expr.name)};
+      return {.value = find_in_scope(scope_, expr.name)};
     case ExprKind::Alias:
     case ExprKind::Formula:
       return operand(*expr.arguments.back(), guard);
     default:
       break;
   }
-  const bool is_guarded = expr.can_fail && expr.kind != ExprKind::Aggregate;
-  const std::pair key(&expr, is_guarded ? guard : std::nullopt);
-  if (const auto known = computed_.find(key); known != computed_.end()) {
+  if (const auto known = computed_.find(&expr); known != computed_.end()) {
     return {.value = known->second};
   }
-  const ValueId result = compute(expr, key.second);
-  computed_.emplace(key, result);
+  if (const auto known = checked_.find({&expr, guard}); known != checked_.end()) {
+    ++checked_uses_;
+    return {.value = known->second};
+  }
+  const std::size_t checks = program_.checks().size() + checked_uses_;
+  const Typed result = compute(expr, guard);
+  if (expr.kind != ExprKind::Aggregate && program_.checks().size() + checked_uses_ != checks) {
+    checked_.emplace(std::pair(&expr, guard), result);
+  } else {
+    computed_.emplace(&expr, result);
+  }
   return {.value = result};
 }
 
-ValueId Lowering::compute(const Expr& expr, Guard guard) {
+Typed Lowering::compute(const Expr& expr, Guard guard) {
+  const Site site{.program = program_, .flow = flow_, .expr = expr, .guard = guard};
   if (expr.kind == ExprKind::Aggregate) {
     return aggregates_(expr);
   }
   if (expr.kind == ExprKind::Deviation) {
-    const ValueId number = value(*expr.arguments[0], guard);
-    return deviation(number, value(*expr.arguments[1], guard));
+    const ValueId number = decimal_as_real(program_, value(*expr.arguments[0], guard)).id;
+    return Typed::primitive(program_, deviation(number, value(*expr.arguments[1], guard).id));
   }
   if (expr.kind == ExprKind::IsIn) {
-    return lower_is_in(program_, value(*expr.arguments[0], guard), expr.literals);
+    return Typed::primitive(program_, lower_membership(site, value(*expr.arguments[0], guard)));
   }
   if (expr.kind == ExprKind::Cast) {
-    return cast(expr, value(*expr.arguments[0], guard), guard);
+    return lower_typed_cast(site, value(*expr.arguments[0], guard));
   }
   std::vector<Operand> operands;
   for (const ExprPtr& argument : expr.arguments) {
-    const bool is_branch = expr.function == Function::IfElse && !operands.empty();
+    const bool is_branch =
+        expr.function == Function::IfElse && !operands.empty() && operands[0].type().is_primitive();
     operands.push_back(
-        operand(*argument, is_branch && argument->can_fail
+        operand(*argument, is_branch && !argument->arguments.empty()
                                ? branch_guard(guard, operands[0], operands.size() == 1)
                                : guard));
   }
-  return lower_call(program_, expr, operands);
+  return lower_call(site, std::move(operands));
 }
 
-ValueId Lowering::within(Guard guard, ValueId condition) {
-  return guard ? program_.call(Function::And, Type::Bool, {*guard, condition}) : condition;
-}
-
-Lowering::Guard Lowering::branch_guard(Guard guard, const Operand& condition, bool when_true) {
-  const ValueId is_true =
-      program_.call(Function::FillNull, Type::Bool,
-                    {program_.convert(value_of(program_, condition), Type::Bool),
-                     program_.constant(Scalar::of_bool(false))});
-  return within(guard, when_true ? is_true : program_.call(Function::Not, Type::Bool, {is_true}));
-}
-
-ValueId Lowering::cast(const Expr& expr, ValueId source, Guard guard) {
-  const Expr& input = *expr.arguments[0];
-  if (!can_cast(program_[source].type, expr.target)) {
-    fail(ErrorKind::TypeMismatch, "there is no cast from {} to {} for '{}'", program_[source].type,
-         expr.target, to_string(input));
-  }
-  const auto [converted, fits] = lower_cast(program_, source, expr.target);
-  if (!fits) {
-    return converted;
-  }
-  const ValueId checked =
-      expr.strict ? program_.check(
-                        converted, within(guard, program_.call(Function::Not, Type::Bool, {*fits})),
-                        {.kind = ErrorKind::Overflow,
-                         .culprit = source,
-                         .before = "cannot cast the value ",
-                         .after = fmt::format(" of '{}' to {}", to_string(input), expr.target)})
-                  : program_.call(Function::NullUnless, expr.target, {converted, *fits});
-  if (!has_range(program_[source].type)) {
-    return checked;
-  }
-  return program_.bounded(checked, program_[source].range.clamped(full_range(expr.target)));
+Guard Lowering::branch_guard(Guard guard, const Operand& condition, bool when_true) {
+  const ValueId is_true = program_.apply(
+      Function::FillNull, program_.convert(condition.lowered(program_).id, Type::Bool), 0);
+  const ValueId is_taken = when_true ? is_true : program_.apply(Function::Not, {is_true});
+  return guard ? program_.apply(Function::And, {*guard, is_taken}) : is_taken;
 }
 
 // The formulas that use it allow for a mean that is not exact, as long as all rows have the same.
@@ -127,44 +151,21 @@ ValueId Lowering::deviation(ValueId number, ValueId mean) {
        program_.apply(Function::Negate, {distance(centre, number)}), distance(number, centre)});
 }
 
-std::vector<std::vector<const Expr*>> aggregate_rounds(std::span<const ExprPtr> exprs) {
-  std::vector<std::vector<const Expr*>> rounds;
-  std::set<const Expr*> seen;
-  for (const ExprPtr& root : exprs) {
-    if (root->aggregate_depth == 0) {
-      continue;
-    }
-    rounds.resize(std::max<std::size_t>(rounds.size(), root->aggregate_depth));
-    visit_nodes(*root, [&](const Expr& expr) {
-      if (expr.kind == ExprKind::Aggregate && seen.insert(&expr).second) {
-        rounds[expr.aggregate_depth - 1].push_back(&expr);
-      }
-    });
-  }
-  return rounds;
+std::vector<DataType> infer_types(const Schema& schema, std::span<const ExprPtr> exprs) {
+  return infer(schema, exprs).types;
 }
 
-std::vector<Type> infer_types(const Schema& schema, std::span<const ExprPtr> exprs) {
-  Program program;
-  Scope scope;
-  for (const ExprPtr& root : exprs) {
-    visit_nodes(*root, [&](const Expr& expr) {
-      if (expr.kind == ExprKind::Column && !scope.contains(expr.name)) {
-        const Type type = schema.field(expr.name).type;
-        scope[expr.name] = program.load(static_cast<std::uint32_t>(program.size()),
-                                        {.type = type, .statistics = Statistics::unknown(type)});
-      }
-    });
+ExprPtr with_failures_known(const Schema& schema, const ExprPtr& expr) {
+  if (!infer(schema, {&expr, 1}).has_checks) {
+    return expr;
   }
-  Lowering lowering(program, scope, [&](const Expr& aggregate) {
-    const ValueId input = lowering.input_of(aggregate);
-    return program.constant(Scalar::null(aggregate_type(aggregate.aggregate, program[input].type)));
-  });
-  std::vector<Type> types;
-  for (const ValueId id : lowering.values(exprs)) {
-    types.push_back(program[id].type);
+  std::vector<ExprPtr> operands = conjuncts(expr);
+  for (ExprPtr& operand : operands) {
+    Expr marked = *operand;
+    marked.may_overflow = infer(schema, {&operand, 1}).has_checks;
+    operand = make_expr(std::move(marked));
   }
-  return types;
+  return conjunction(operands);
 }
 
 }  // namespace vc

@@ -3,59 +3,48 @@
 #pragma once
 
 #include <functional>
-#include <map>
-#include <optional>
-#include <span>
-#include <string_view>
 #include <vector>
 
 #include "core/table.h"
-#include "ops/program.h"
-#include "plan/lower_call.h"
+#include "plan/typed.h"
 
 namespace vc {
-
-// The values that column names stand for. It is ordered, so that a query always has one kernel.
-using Scope = std::map<std::string_view, ValueId>;
 
 // Every column that an expression names must be in scope.
 class Lowering {
  public:
-  // The rows for which a branch is taken; absent outside any branch. Only checks depend on it.
-  using Guard = std::optional<ValueId>;
   // Gives an aggregate's result in this program. It is asked once for each.
-  using Aggregates = std::function<ValueId(const Expr& aggregate)>;
+  using Aggregates = std::function<Typed(const Expr& aggregate)>;
 
-  Lowering(Program& program, const Scope& scope, Aggregates aggregates = nullptr)
+  explicit Lowering(Flow& flow, Aggregates aggregates = nullptr);
+  // Only checks types.
+  Lowering(Program& program, const Scope& scope, Aggregates aggregates)
       : program_(program), scope_(scope), aggregates_(std::move(aggregates)) {}
 
-  ValueId value(const Expr& expr, Guard guard = {});
-  std::vector<ValueId> values(std::span<const ExprPtr> exprs);
-  ValueId input_of(const Expr& aggregate);
+  Typed value(const Expr& expr, Guard guard = {});
+  std::vector<Typed> values(std::span<const ExprPtr> exprs);
+  ValueId condition(const Expr& expr, Guard guard = {});
+  Typed input_of(const Expr& aggregate);
 
  private:
   Operand operand(const Expr& expr, Guard guard);
-  ValueId compute(const Expr& expr, Guard guard);
-  ValueId within(Guard guard, ValueId condition);
+  Typed compute(const Expr& expr, Guard guard);
   Guard branch_guard(Guard guard, const Operand& condition, bool when_true);
-  ValueId cast(const Expr& expr, ValueId source, Guard guard);
   ValueId deviation(ValueId number, ValueId mean);
 
   Program& program_;
   const Scope& scope_;
+  Flow* flow_ = nullptr;
   Aggregates aggregates_;
-  std::map<std::pair<const Expr*, Guard>, ValueId> computed_;
+  std::map<const Expr*, Typed> computed_;
+  std::map<std::pair<const Expr*, Guard>, Typed> checked_;  // Those that hold only under a guard.
+  std::size_t checked_uses_ = 0;
 };
-
-struct AggregateRequest {
-  const Expr* expr;
-  ValueId input;
-};
-
-// The aggregates in the expressions, in rounds. Each round's inputs need only the rounds before it.
-std::vector<std::vector<const Expr*>> aggregate_rounds(std::span<const ExprPtr> exprs);
 
 // The types that expressions have over a schema. Fails if they are wrong for it.
-std::vector<Type> infer_types(const Schema& schema, std::span<const ExprPtr> exprs);
+std::vector<DataType> infer_types(const Schema& schema, std::span<const ExprPtr> exprs);
+
+// The same expression, knowing for each operand of its ands whether it can fail over these types.
+ExprPtr with_failures_known(const Schema& schema, const ExprPtr& expr);
 
 }  // namespace vc

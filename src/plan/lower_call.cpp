@@ -1,193 +1,167 @@
 #include "plan/lower_call.h"
 
 #include <algorithm>
-#include <cmath>
 
+#include "ops/keys.h"
 #include "ops/type_rules.h"
+#include "plan/calendar.h"
+#include "plan/lower_exact.h"
+#include "plan/lower_primitive.h"
+#include "plan/text/functions.h"
 
 namespace vc {
 namespace {
 
-class CallLowering {
- public:
-  CallLowering(Program& program, const Expr& call, std::span<const Operand> operands)
-      : program_(program), call_(call), function_(call.function), operands_(operands) {}
+using enum Function;
 
-  ValueId lower() {
-    switch (info(function_).signature) {
-      case Signature::Comparison:
-        return comparison();
-      case Signature::Logic:
-        return logic();
-      case Signature::NullTest:
-        return program_.call(function_, Type::Bool, {value_of(program_, operands_[0])});
-      case Signature::Choice:
-        return choice();
-      default:
-        return arithmetic();
+bool is_primitive_call(Function function, std::span<const Operand> operands) {
+  const bool may_move_dates = function == Add || function == Subtract;
+  return std::ranges::all_of(operands, [&](const Operand& each) {
+    return each.type().is_primitive() && (each.type() != Type::Date || !may_move_dates);
+  });
+}
+
+// Brings the last two operands nearer to each other: literals adapt, and a float makes a decimal
+// one.
+void adapt(Program& program, Operand& a, Operand& b) {
+  for (const auto& [operand, other] : {std::pair(&a, &b), {&b, &a}}) {
+    if (operand->literal) {
+      operand->literal = adapted(*operand->literal, other->type());
     }
   }
-
- private:
-  [[nodiscard]] Type own_type(const Operand& operand) const {
-    return operand.literal != nullptr ? operand.literal->type : program_[operand.value].type;
-  }
-
-  // The types of the last two operands, or of the only one, once literals have adapted.
-  [[nodiscard]] std::pair<Type, Type> operand_types() const {
-    const Operand& left = operands_[operands_.size() < 2 ? 0 : operands_.size() - 2];
-    const Operand& right = operands_.back();
-    if (right.literal != nullptr) {
-      return {own_type(left), literal_type(*right.literal, own_type(left))};
-    }
-    return {left.literal != nullptr ? literal_type(*left.literal, own_type(right)) : own_type(left),
-            own_type(right)};
-  }
-
-  [[nodiscard]] Type shared_type() const {
-    const auto [left, right] = operand_types();
-    if (const std::optional<Type> type = common_type(left, right)) {
-      return *type;
-    }
-    fail(ErrorKind::TypeMismatch, "no type holds both {} and {} in {}; cast one of them", left,
-         right, to_string(call_));
-  }
-
-  [[noreturn]] void refuse(Type type, std::string_view wanted) const {
-    fail(ErrorKind::TypeMismatch, "{} needs {}, not {}, in {}", info(function_).name, wanted, type,
-         to_string(call_));
-  }
-
-  ValueId as(const Operand& operand, Type type) {
-    if (operand.literal != nullptr) {
-      if (const std::optional<Scalar> converted = operand.literal->as(type)) {
-        return program_.constant(*converted);
-      }
-    }
-    return program_.convert(value_of(program_, operand), type);
-  }
-
-  void require_bool(const Operand& operand, std::string_view wanted) const {
-    if (common_type(own_type(operand), Type::Bool) != Type::Bool) {
-      refuse(own_type(operand), wanted);
+  for (const auto& [operand, other] : {std::pair(&a, &b), {&b, &a}}) {
+    if (operand->type().is_decimal() && other->type().is_float()) {
+      *operand = {.value = decimal_as_real(program, operand->lowered(program))};
     }
   }
+}
 
-  std::vector<ValueId> all_as(Type type) {
-    std::vector<ValueId> values(operands_.size());
-    std::ranges::transform(operands_, values.begin(),
-                           [&](const Operand& operand) { return as(operand, type); });
-    return values;
+Typed choose(const Site& site,
+             std::span<const Operand> operands,
+             std::span<const Typed> values,
+             const DataType& shared) {
+  Program& program = site.program;
+  ValueId condition = program.apply(IsNotNull, {values[0].id});
+  if (site.expr.function == IfElse) {
+    if (operands[0].type() != Type::Bool && operands[0].type() != Type::Null) {
+      site.refuse(operands[0].type(), "a boolean condition");
+    }
+    condition = program.convert(operands[0].lowered(program).id, Type::Bool);
   }
+  return shared.is_text() ? choose_text(site, condition, values[0], values[1], shared)
+                          : choose_exact(site, condition, values[0], values[1], shared);
+}
 
-  ValueId logic() {
-    for (const Operand& operand : operands_) {
-      require_bool(operand, "booleans");
-    }
-    return program_.call(function_, Type::Bool, all_as(Type::Bool));
+// The member in the units of a type, unless no value of that type equals it.
+std::optional<Int128> units_of(const Literal& member, const DataType& type) {
+  const std::optional<Literal> exact = member.type.is_float() ? member.as_decimal() : member;
+  if (!exact) {
+    return std::nullopt;
   }
-
-  ValueId comparison() {
-    const auto [left, right] = operand_types();
-    if (is_integer(left) && is_integer(right) && !common_type(left, right)) {
-      const std::size_t unsigned_side = left == Type::UInt64 ? 0 : 1;
-      const ValueId order = program_.call(Function::CompareMixed, Type::Int8,
-                                          {as(operands_[unsigned_side], Type::UInt64),
-                                           as(operands_[1 - unsigned_side], Type::Int64)});
-      const ValueId zero = program_.constant(Scalar::of_integer(Type::Int8, 0));
-      return unsigned_side == 0 ? program_.call(function_, Type::Bool, {order, zero})
-                                : program_.call(function_, Type::Bool, {zero, order});
-    }
-    const Type type = shared_type();
-    return program_.call(function_, Type::Bool, all_as(byte_width(type) == 0 ? Type::UInt8 : type));
+  const auto size = [](const DataType& each, int scale) {
+    return (each == Type::Date ? kSecondsADay : 1) * power_of_ten(scale - each.scale);
+  };
+  const int scale = std::max(type.scale, exact->type.scale);
+  const Int128 factor = size(exact->type, scale);
+  const Int128 most = (power_of_ten(kMostDigits) - 1) / factor;
+  if (!Range{.min = -most, .max = most}.contains(exact->scalar.integer) ||
+      exact->scalar.integer * factor % size(type, scale) != 0) {
+    return std::nullopt;
   }
+  const Int128 units = exact->scalar.integer * factor / size(type, scale);
+  return type.range().contains(units) ? std::optional(units) : std::nullopt;
+}
 
-  ValueId choice() {
-    const Type type = shared_type();
-    if (function_ == Function::FillNull) {
-      return program_.call(function_, type, all_as(type));
+// Members are sought by their low words, among those with the same high one.
+ValueId is_among_units(Program& program, const Typed& value, std::span<const Literal> members) {
+  std::map<std::int64_t, std::vector<Scalar>> lows{{0, {}}};
+  for (const Literal& member : members) {
+    if (const std::optional<Int128> units =
+            member.scalar.valid ? units_of(member, value.type) : std::nullopt) {
+      lows[split_words(*units).second].push_back(
+          Scalar::of_integer(Type::Int64, split_words(*units).first));
     }
-    require_bool(operands_[0], "a boolean condition");
-    return program_.call(
-        function_, type,
-        {as(operands_[0], Type::Bool), as(operands_[1], type), as(operands_[2], type)});
   }
-
-  ValueId arithmetic() {
-    const Signature signature = info(function_).signature;
-    const Type type = shared_type();
-    if (type == Type::Null) {
-      return program_.constant(Scalar::null(signature == Signature::FloatTest ? Type::Bool : type));
+  const Exact units = value.exact(program);
+  std::optional<ValueId> found;
+  for (const auto& [high, listed] : lows) {
+    if (high == 0 || units.high) {
+      ValueId is_listed = lower_is_in(program, units.low, listed);
+      is_listed = units.high
+                      ? program.apply(And, {is_listed, program.apply(Equal, *units.high, high)})
+                      : is_listed;
+      found = found ? program.apply(Or, {*found, is_listed}) : is_listed;
     }
-    if (!is_numeric(type)) {
-      refuse(type, "numbers");
-    }
-    std::vector<ValueId> values = all_as(type);
-    if (is_float(type)) {
-      return call_.decimals != 0
-                 ? round_to_decimals(values[0])
-                 : program_.call(function_, signature == Signature::FloatTest ? Type::Bool : type,
-                                 values);
-    }
-    if (signature == Signature::Rounding) {
-      return values[0];
-    }
-    if (signature == Signature::FloatTest) {
-      return program_.call(Function::NotEqual, Type::Bool, {values[0], values[0]});
-    }
-    if (signature == Signature::Remainder || signature == Signature::TrueDivision) {
-      values[1] = null_if_zero(values[1]);
-    }
-    const Type result =
-        signature == Signature::Real || signature == Signature::TrueDivision ? Type::Float64 : type;
-    for (ValueId& value : values) {
-      value = program_.convert(value, result);
-    }
-    return program_.call(function_, result, values);
   }
-
-  ValueId null_if_zero(ValueId divisor) {
-    const Type type = program_[divisor].type;
-    if (!program_[divisor].range.contains(0)) {
-      return divisor;
-    }
-    const ValueId zero = program_.constant(Scalar::of_integer(type, 0));
-    return program_.call(Function::NullUnless, type,
-                         {divisor, program_.call(Function::NotEqual, Type::Bool, {divisor, zero})});
-  }
-
-  // Scales, rounds and scales back, in f64. A number too large to have such digits is unchanged.
-  ValueId round_to_decimals(ValueId input) {
-    const auto real = [&](double value) {
-      return program_.constant(Scalar::of_real(Type::Float64, value));
-    };
-    const auto apply = [&](Function function, std::initializer_list<ValueId> arguments) {
-      return program_.call(function, Type::Float64, arguments);
-    };
-    const ValueId wide = program_.convert(input, Type::Float64);
-    const ValueId scale = real(std::pow(10.0, call_.decimals));
-    const ValueId scaled = apply(Function::Multiply, {wide, scale});
-    const ValueId has_digits =
-        program_.call(Function::Less, Type::Bool, {apply(Function::Abs, {scaled}), real(0x1p52)});
-    const ValueId rounded = apply(Function::Divide, {apply(function_, {scaled}), scale});
-    return program_.convert(apply(Function::IfElse, {has_digits, rounded, wide}),
-                            program_[input].type);
-  }
-
-  Program& program_;
-  const Expr& call_;
-  Function function_;
-  std::span<const Operand> operands_;
-};
+  return found.value();
+}
 
 }  // namespace
 
-ValueId value_of(Program& program, const Operand& operand) {
-  return operand.literal != nullptr ? program.constant(*operand.literal) : operand.value;
+Typed lower_call(const Site& site, std::vector<Operand> operands) {
+  Program& program = site.program;
+  const Signature signature = info(site.expr.function).signature;
+  if (signature == Signature::Text) {
+    return lower_text_call(site, operands[0].lowered(program));
+  }
+  if (signature == Signature::Calendar) {
+    return lower_calendar_call(site, operands[0].lowered(program));
+  }
+  const std::span<Operand> last =
+      std::span(operands).last(std::min<std::size_t>(operands.size(), 2));
+  adapt(program, last.front(), last.back());
+  if (is_primitive_call(site.expr.function, last) || signature == Signature::NullTest ||
+      signature == Signature::Logic) {
+    return Typed::primitive(program, lower_primitive_call(site, operands));
+  }
+  std::vector<Typed> values(last.size());
+  std::ranges::transform(last, values.begin(),
+                         [&](const Operand& each) { return each.lowered(program); });
+  const DataType& left = values.front().type;
+  const DataType& right = values.back().type;
+  if (signature != Signature::Comparison && signature != Signature::Choice) {
+    if (left.is_text() || right.is_text()) {
+      site.refuse(left.is_text() ? left : right, "numbers");
+    }
+    return left.is_decimal() || right.is_decimal() ? compute_decimals(site, values)
+                                                   : compute_times(site, values);
+  }
+  const std::optional<DataType> shared = common_type(left, right);
+  if (!shared) {
+    fail(ErrorKind::TypeMismatch, "no type holds both {} and {} in {}; cast one of them", left,
+         right, to_string(site.expr));
+  }
+  if (signature == Signature::Choice) {
+    return choose(site, operands, values, *shared);
+  }
+  return Typed::primitive(program, shared->is_text()
+                                       ? compare_text(site, values[0], values[1])
+                                       : compare_exact(site, values[0], values[1], *shared));
 }
 
-ValueId lower_call(Program& program, const Expr& call, std::span<const Operand> operands) {
-  return CallLowering(program, call, operands).lower();
+ValueId lower_membership(const Site& site, const Typed& value) {
+  const std::span<const Literal> members = site.expr.literals;
+  const bool is_primitive =
+      value.type.is_primitive() &&
+      std::ranges::all_of(members, [](const Literal& each) { return each.type.is_primitive(); });
+  std::vector<Scalar> scalars;
+  for (const Literal& member : members) {
+    if (!is_primitive && member.scalar.valid && !common_type(member.type, value.type)) {
+      fail(ErrorKind::TypeMismatch, "is_in cannot look for the {} {} among values of type {}",
+           member.type, member.to_string(), value.type);
+    }
+    scalars.push_back(
+        member.type.is_decimal() && member.scalar.valid
+            ? Scalar::of_real(Type::Float64,
+                              static_cast<double>(member.scalar.integer) /
+                                  static_cast<double>(power_of_ten(member.type.scale)))
+            : member.scalar);
+  }
+  if (is_primitive || value.type.is_float() || value.type == Type::Null) {
+    return lower_is_in(site.program, value.id, scalars);
+  }
+  return value.type.is_text() ? is_among_text(site, value)
+                              : is_among_units(site.program, value, members);
 }
 
 }  // namespace vc

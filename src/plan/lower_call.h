@@ -1,21 +1,11 @@
+// Hands each call to the code for its operands' types.
 #pragma once
 
-#include <span>
-
-#include "ops/program.h"
-#include "plan/expr.h"
+#include "plan/typed.h"
 
 namespace vc {
 
-// A lowered argument. A literal stays apart until its neighbour decides its type.
-struct Operand {
-  ValueId value = 0;
-  const Scalar* literal = nullptr;
-};
-
-ValueId value_of(Program& program, const Operand& operand);
-
-// Applies the function's signature: checks the operands' types and converts them to agree.
-ValueId lower_call(Program& program, const Expr& call, std::span<const Operand> operands);
+Typed lower_call(const Site& site, std::vector<Operand> operands);
+ValueId lower_membership(const Site& site, const Typed& value);
 
 }  // namespace vc

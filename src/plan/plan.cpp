@@ -1,9 +1,9 @@
 #include "plan/plan.h"
 
 #include <algorithm>
-#include <numeric>
 #include <unordered_map>
 
+#include "plan/estimate.h"
 #include "plan/lower.h"
 
 namespace vc {
@@ -12,37 +12,6 @@ namespace {
 // Plans are walked recursively, and one that is used twice is walked twice.
 constexpr std::uint32_t kMaxDepth = 1000;
 constexpr std::uint32_t kMaxSize = 100'000;
-
-template <typename... Kinds>
-bool is_any_of(const Plan::Node& node) {
-  return (std::holds_alternative<Kinds>(node) || ...);
-}
-
-// Only to choose which side of a join runs first. Filters are taken to keep half.
-double estimate_rows(const Plan& plan) {
-  if (const auto* scan = std::get_if<Scan>(&plan.node)) {
-    return static_cast<double>(scan->rows);
-  }
-  if (const auto* gather = std::get_if<Gather>(&plan.node)) {
-    return static_cast<double>(gather->indices.rows);
-  }
-  const double rows = plan.input().estimated_rows;
-  if (const auto* slice = std::get_if<Slice>(&plan.node)) {
-    return std::min(rows, static_cast<double>(slice->length));
-  }
-  if (const auto* project = std::get_if<Project>(&plan.node)) {
-    return project->is_one_row ? 1 : rows;
-  }
-  if (const auto* join = std::get_if<Join>(&plan.node); join != nullptr && !join->only_filters()) {
-    const double right = plan.input(Side::Right)->estimated_rows;
-    return join->kind == JoinKind::Cross ? rows * right : std::max(rows, right);
-  }
-  if (is_any_of<Concat>(plan.node)) {
-    return std::transform_reduce(plan.inputs.begin(), plan.inputs.end(), 0.0, std::plus(),
-                                 [](const PlanPtr& input) { return input->estimated_rows; });
-  }
-  return is_any_of<RowIndex, Sort>(plan.node) ? rows : rows / 2;
-}
 
 PlanPtr on_top_of(const PlanPtr& input, Plan::Node node, Schema schema) {
   return checked_plan(std::move(node), {input}, std::move(schema));
@@ -56,7 +25,7 @@ void require_keys(std::span<const ExprPtr> keys, std::string_view user) {
 
 // A column that is only passed on or renamed keeps its Arrow flag and metadata.
 Schema projected_schema(const Schema& input, const std::vector<ExprPtr>& exprs) {
-  const std::vector<Type> types = infer_types(input, exprs);
+  const std::vector<DataType> types = infer_types(input, exprs);
   Schema schema{.fields = {}, .metadata = input.metadata};
   for (std::size_t i = 0; i < exprs.size(); ++i) {
     const Expr& expr = without_alias(exprs[i]);
@@ -73,14 +42,15 @@ Schema projected_schema(const Schema& input, const std::vector<ExprPtr>& exprs) 
 PlanPtr make_plan(Plan::Node node, std::vector<PlanPtr> inputs, Schema schema) {
   Plan plan{.node = std::move(node), .inputs = std::move(inputs), .schema = std::move(schema)};
   const auto* join = std::get_if<Join>(&plan.node);
-  plan.drops_rows =
-      is_any_of<Filter, Slice>(plan.node) || (join != nullptr && join->only_filters());
-  plan.is_costly = is_any_of<Sort, GroupBy, Join>(plan.node);
+  plan.drops_rows = plan.is<Filter, Slice>() || (join != nullptr && join->only_filters());
+  plan.is_costly = plan.is<Sort, GroupBy, Join>();
+  plan.has_shared_part = plan.is<Shared>();
   for (const PlanPtr& input : plan.inputs) {
     plan.depth = std::max(plan.depth, input->depth + 1);
     plan.size = std::min(plan.size + input->size, kMaxSize + 1);
     plan.drops_rows = plan.drops_rows || input->drops_rows;
     plan.is_costly = plan.is_costly || input->is_costly;
+    plan.has_shared_part = plan.has_shared_part || input->has_shared_part;
   }
   plan.estimated_rows = estimate_rows(plan);
   return std::make_shared<const Plan>(std::move(plan));
@@ -96,12 +66,13 @@ PlanPtr checked_plan(Plan::Node node, std::vector<PlanPtr> inputs, Schema schema
   return plan;
 }
 
-void require_condition(const Schema& schema, const ExprPtr& condition, std::string_view user) {
-  const Type type = infer_types(schema, {&condition, 1})[0];
+ExprPtr checked_condition(const Schema& schema, const ExprPtr& condition, std::string_view user) {
+  const DataType type = infer_types(schema, {&condition, 1})[0];
   if (type != Type::Bool && type != Type::Null) {
     fail(ErrorKind::TypeMismatch, "{} needs booleans, and '{}' is {}", user, to_string(*condition),
          type);
   }
+  return with_failures_known(schema, condition);
 }
 
 PlanPtr scan_plan(const Table& table) {
@@ -137,7 +108,7 @@ PlanPtr with_columns_plan(const PlanPtr& input, const std::vector<ExprPtr>& expr
 }
 
 PlanPtr filter_plan(const PlanPtr& input, ExprPtr predicate) {
-  require_condition(input->schema, predicate, "a filter");
+  predicate = checked_condition(input->schema, predicate, "a filter");
   return on_top_of(input, Filter{std::move(predicate)}, input->schema);
 }
 
@@ -152,9 +123,9 @@ PlanPtr row_index_plan(const PlanPtr& input, std::string name) {
   return on_top_of(input, RowIndex{}, std::move(schema));
 }
 
-PlanPtr gather_plan(const PlanPtr& input, const Column& indices) {
-  if (!is_integer(indices.type) && indices.type != Type::Null) {
-    fail(ErrorKind::TypeMismatch, "gather needs integer indices, not {}", indices.type);
+PlanPtr gather_plan(const PlanPtr& input, const Column& indices, const DataType& type) {
+  if (!type.is_integer() && type != Type::Null) {
+    fail(ErrorKind::TypeMismatch, "gather needs integer indices, not {}", type);
   }
   Schema schema = input->schema;
   for (Field& field : schema.fields) {

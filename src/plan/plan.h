@@ -17,6 +17,7 @@
 namespace vc {
 
 class Flow;
+struct Typed;
 struct Plan;
 using PlanPtr = std::shared_ptr<const Plan>;
 
@@ -108,10 +109,13 @@ struct Join {
 // Drops rows that a join above would drop. It exists only while that join runs.
 struct KeyFilter {
   std::vector<ExprPtr> keys;
-  std::function<ValueId(Flow& flow, std::span<const ValueId> keys)> has_partner;
+  std::function<ValueId(Flow& flow, std::span<const Typed> keys)> has_partner;
 };
 
 struct Concat {};
+
+// Its input runs once, for all the steps that have this node as theirs.
+struct Shared {};
 
 struct Plan {
   using Node = std::variant<Scan,
@@ -126,7 +130,8 @@ struct Plan {
                             GroupHead,
                             Join,
                             KeyFilter,
-                            Concat>;
+                            Concat,
+                            Shared>;
 
   Node node;
   std::vector<PlanPtr> inputs;
@@ -138,7 +143,12 @@ struct Plan {
   double estimated_rows = 0;
   bool drops_rows = false;  // Whether it has a step that keeps only some.
   bool is_costly = false;   // Whether it has a sort, a group-by or a join.
+  bool has_shared_part = false;
 
+  template <typename... Kinds>
+  [[nodiscard]] bool is() const {
+    return (std::holds_alternative<Kinds>(node) || ...);
+  }
   [[nodiscard]] const Plan& input() const { return *inputs[0]; }
   [[nodiscard]] const PlanPtr& input(Side side) const {
     return inputs[static_cast<std::size_t>(side)];
@@ -156,7 +166,7 @@ PlanPtr with_columns_plan(const PlanPtr& input, const std::vector<ExprPtr>& expr
 PlanPtr filter_plan(const PlanPtr& input, ExprPtr predicate);
 PlanPtr slice_plan(const PlanPtr& input, std::int64_t offset, std::uint64_t length);
 PlanPtr row_index_plan(const PlanPtr& input, std::string name);
-PlanPtr gather_plan(const PlanPtr& input, const Column& indices);
+PlanPtr gather_plan(const PlanPtr& input, const Column& indices, const DataType& type);
 PlanPtr sort_plan(const PlanPtr& input, std::vector<ExprPtr> keys, std::vector<KeyOrder> orders);
 PlanPtr group_by_plan(const PlanPtr& input, GroupBy group_by);
 // The keys come first, as they do after a group-by.
@@ -165,7 +175,7 @@ PlanPtr group_head_plan(const PlanPtr& input, GroupHead head);
 PlanPtr unique_plan(const PlanPtr& input, Unique unique);
 PlanPtr concat_plan(std::vector<PlanPtr> inputs);
 
-// Fails unless the expression gives booleans over the schema.
-void require_condition(const Schema& schema, const ExprPtr& condition, std::string_view user);
+// Fails unless the expression gives booleans over the schema. The result knows if it can fail.
+ExprPtr checked_condition(const Schema& schema, const ExprPtr& condition, std::string_view user);
 
 }  // namespace vc

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "ops/cast.h"
+#include "plan/join_order.h"
+#include "plan/sharing.h"
 
 namespace vc {
 namespace {
@@ -87,8 +89,8 @@ PlanPtr sunk(const Sinking& filter, const Plan& plan) {
   } else if (const auto* group_by = std::get_if<GroupBy>(&plan.node)) {
     // The rows of a group may differ in the sign of a zero.
     const auto below = filter.over([&](const std::string& name) {
-      return is_float(plan.schema.field(name).type) ? nullptr
-                                                    : source_of(name, plan, group_by->keys);
+      return plan.schema.field(name).type.is_float() ? nullptr
+                                                     : source_of(name, plan, group_by->keys);
     });
     input = below && !has_aggregates(group_by->keys) ? filtered(*below, plan.inputs[0]) : nullptr;
   } else if (const auto* join = std::get_if<Join>(&plan.node)) {
@@ -137,13 +139,18 @@ PlanPtr push_slice(const PlanPtr& plan, const Slice& slice) {
   return input ? rebuilt(slice, input, plan->schema) : plan;
 }
 
+bool keeps_order_of(const DataType& source, const DataType& target) {
+  return source.is_primitive() && target.is_primitive() &&
+         cast_keeps_order(source.primitive, target.primitive);
+}
+
 // The input column that an expression gives unchanged or in the same order, else null.
 const Expr* order_source(const ExprPtr& aliased, const Schema& input) {
   const Expr& expr = without_alias(aliased);
   const Expr& source = expr.kind == ExprKind::Cast ? *expr.arguments[0] : expr;
   const bool keeps_order =
       source.kind == ExprKind::Column &&
-      (&source == &expr || cast_keeps_order(input.field(source.name).type, expr.target));
+      (&source == &expr || keeps_order_of(input.field(source.name).type, expr.target));
   return keeps_order ? &source : nullptr;
 }
 
@@ -167,23 +174,89 @@ PlanPtr sort_before_casts(const PlanPtr& plan, Sort sort) {
                  projection.schema);
 }
 
+// What a join's condition demands of one side alone filters that side, unless its rows come out
+// anyway.
+PlanPtr push_condition(const PlanPtr& plan) {
+  Join join = std::get<Join>(plan->node);
+  std::vector<PlanPtr> inputs = plan->inputs;
+  std::vector<ExprPtr> staying = conjuncts(join.condition);
+  for (const Side side : {Side::Left, Side::Right}) {
+    PlanPtr& input = inputs[static_cast<std::size_t>(side)];
+    std::erase_if(staying, [&](const ExprPtr& test) {
+      const auto own = [&](const std::string& name) {
+        return input->schema.has(name) ? column_expr(name) : nullptr;
+      };
+      if (test->can_fail || join.keeps_unmatched(side) || !with_columns_replaced(test, own)) {
+        return false;
+      }
+      input = rebuilt(Filter{test}, input, input->schema);
+      return true;
+    });
+  }
+  join.condition = conjunction(staying);
+  return make_plan(std::move(join), std::move(inputs), plan->schema);
+}
+
+// The tests that cannot fail go into a filter of their own, below the others, where joins can take
+// them.
+PlanPtr split_filter(const PlanPtr& plan, const Filter& filter) {
+  std::vector<ExprPtr> tests = conjuncts(filter.predicate);
+  const auto failing =
+      std::ranges::stable_partition(tests, [](const ExprPtr& test) { return !test->can_fail; });
+  if (failing.size() == tests.size()) {
+    return plan;
+  }
+  const PlanPtr below =
+      rebuilt(Filter{conjunction({tests.begin(), failing.begin()})}, plan->inputs[0], plan->schema);
+  return rebuilt(Filter{conjunction(failing)}, below, plan->schema);
+}
+
+class Rewriter {
+ public:
+  PlanPtr operator()(const PlanPtr& plan) {
+    if (!plan->is_costly) {
+      return plan;
+    }
+    if (!plan->is<Shared>()) {
+      return rewrite_step(plan);
+    }
+    PlanPtr& once = shared_[plan];
+    return once = once ? once : rewrite_step(plan);
+  }
+
+ private:
+  PlanPtr rewrite_step(PlanPtr plan) {
+    if (const auto* filter = std::get_if<Filter>(&plan->node);
+        filter != nullptr && filter->predicate->can_fail &&
+        filter->predicate->aggregate_depth == 0) {
+      plan = split_filter(plan, *filter);
+    }
+    if (PlanPtr reordered = with_joins_reordered(plan, std::ref(*this))) {
+      return reordered;
+    }
+    if (const auto* join = std::get_if<Join>(&plan->node); join != nullptr && join->condition) {
+      plan = push_condition(plan);
+    }
+    std::vector<PlanPtr> inputs(plan->inputs.size());
+    std::ranges::transform(plan->inputs, inputs.begin(), std::ref(*this));
+    const PlanPtr result = make_plan(plan->node, std::move(inputs), plan->schema);
+    if (const auto* filter = std::get_if<Filter>(&plan->node)) {
+      return push_filter(result, *filter);
+    }
+    if (const auto* slice = std::get_if<Slice>(&plan->node)) {
+      return push_slice(result, *slice);
+    }
+    const auto* sort = std::get_if<Sort>(&plan->node);
+    return sort != nullptr ? sort_before_casts(result, *sort) : result;
+  }
+
+  std::map<PlanPtr, PlanPtr> shared_;
+};
+
 }  // namespace
 
 PlanPtr rewrite(const PlanPtr& plan) {
-  if (!plan->is_costly) {
-    return plan;
-  }
-  std::vector<PlanPtr> inputs(plan->inputs.size());
-  std::ranges::transform(plan->inputs, inputs.begin(), rewrite);
-  const PlanPtr result = make_plan(plan->node, std::move(inputs), plan->schema);
-  if (const auto* filter = std::get_if<Filter>(&plan->node)) {
-    return push_filter(result, *filter);
-  }
-  if (const auto* slice = std::get_if<Slice>(&plan->node)) {
-    return push_slice(result, *slice);
-  }
-  const auto* sort = std::get_if<Sort>(&plan->node);
-  return sort != nullptr ? sort_before_casts(result, *sort) : result;
+  return Rewriter()(with_parts_shared(plan));
 }
 
 PlanPtr with_key_filter(const PlanPtr& plan, const KeyFilter& filter, bool is_selective) {

@@ -4,9 +4,10 @@
 
 namespace vc {
 
-// Filters move before sorts, group-bys and joins. Casts that keep order move after sorts, and a
-// sort learns how few of its rows are used.
-// Within a pipeline there is nothing to move, since values are computed when first needed.
+// Parts that are used twice are shared, and inner joins are reordered. Filters move before sorts,
+// group-bys and joins. Casts that keep order move after sorts, and a sort learns how few of its
+// rows are used. Within a pipeline there is nothing to move, since values are computed when first
+// needed.
 PlanPtr rewrite(const PlanPtr& plan);
 
 // The plan with a join's filter applied before the costly steps that its keys only pass through. It

@@ -11,7 +11,7 @@ namespace vc {
 namespace {
 
 using enum Function;
-using Results = std::map<const Expr*, ValueId>;
+using Results = std::map<std::pair<const Expr*, ValueId>, ValueId>;
 
 std::string input_name(const Expr& aggregate) {
   return aggregate.arguments.empty() ? "" : to_string(*aggregate.arguments[0]);
@@ -31,7 +31,7 @@ void reduce(Flow& flow, std::span<const AggregateRequest> requests, Results& res
   });
   for (std::size_t i = 0; i < plans.size(); ++i) {
     const bool is_stand_in = !flow.driver().options().computes && plans[i].result != Type::Null;
-    results[requests[i].expr] = flow.program.constant(
+    results[{requests[i].expr, requests[i].input}] = flow.program.constant(
         is_stand_in ? Scalar::from_bits(plans[i].result, 0)
                     : finish_aggregate(plans[i], states, input_name(*requests[i].expr)));
   }
@@ -83,12 +83,9 @@ void run_round(Flow& flow, std::span<const AggregateRequest> requests, Results& 
     const bool counts_all = expr->aggregate == Aggregate::Len ||
                             (expr->aggregate == Aggregate::Count && !flow.program[input].nullable);
     if (counts_all && !flow.is_filtered()) {
-      results[expr] = flow.program.number(Type::Int64, flow.rows());
-    } else if (expr->aggregate == Aggregate::NUnique) {
-      results[expr] = flow.program.number(Type::Int64,
-                                          Grouping(flow.holding({}), {&input, 1}).groups().count());
+      results[{expr, input}] = flow.program.number(Type::Int64, flow.rows());
     } else if (expr->aggregate == Aggregate::CumSum) {
-      results[expr] = cumulative_sum(flow, *expr, input);
+      results[{expr, input}] = cumulative_sum(flow, *expr, input);
     } else if (expr->aggregate == Aggregate::Quantile) {
       quantiles[input].push_back(expr);
     } else {
@@ -101,28 +98,57 @@ void run_round(Flow& flow, std::span<const AggregateRequest> requests, Results& 
   for (const auto& [input, exprs] : quantiles) {
     const std::vector<ValueId> values = select_quantiles(flow, input, exprs);
     for (std::size_t i = 0; i < exprs.size(); ++i) {
-      results[exprs[i]] = values[i];
+      results[{exprs[i], input}] = values[i];
     }
   }
 }
 
+class ColumnAggregator final : public Aggregator {
+ public:
+  explicit ColumnAggregator(Flow& flow) : Aggregator(flow), flow_(flow) {}
+
+ protected:
+  Flow& results() override { return flow_; }
+  ValueId spread(ValueId result, Aggregate /*aggregate*/) override { return result; }
+
+  std::vector<Deferred> ask(std::span<const AggregateRequest> requests) override {
+    Results results;
+    run_round(flow_, requests, results);
+    std::vector<Deferred> answers;
+    for (const auto& [expr, input] : requests) {
+      answers.emplace_back([result = results.at({expr, input})] { return result; });
+    }
+    return answers;
+  }
+
+  ValueId count_distinct(std::span<const ValueId> words) override {
+    return flow_.program.number(Type::Int64, Grouping(flow_.holding({}), words).groups().count());
+  }
+
+ private:
+  Flow& flow_;
+};
+
 }  // namespace
 
-std::vector<ValueId> lower(Flow& flow, std::span<const ExprPtr> exprs) {
+std::vector<Typed> lower(Flow& flow, std::span<const ExprPtr> exprs, bool is_one_row) {
   if (flow.is_filtered() && std::ranges::any_of(exprs, &Expr::is_cumulative)) {
     flow = flow.materialized();
   }
-  Results results;
-  Lowering lowering(flow.program, flow.scope,
-                    [&](const Expr& aggregate) { return results.at(&aggregate); });
-  for (const std::vector<const Expr*>& round : aggregate_rounds(exprs)) {
-    std::vector<AggregateRequest> requests(round.size());
-    std::ranges::transform(round, requests.begin(), [&](const Expr* expr) {
-      return AggregateRequest{.expr = expr, .input = lowering.input_of(*expr)};
-    });
-    run_round(flow, requests, results);
+  ColumnAggregator aggregator(flow);
+  aggregator.ask_for_all(exprs);
+  if (is_one_row) {
+    for (const ExprPtr& root : exprs) {
+      visit_nodes(*root, [&](const Expr& expr) {
+        if (expr.kind == ExprKind::Aggregate) {
+          aggregator.result(expr);
+        }
+      });
+    }
+    flow.become_one_row();
   }
-  return lowering.values(exprs);
+  return Lowering(flow, [&](const Expr& aggregate) { return aggregator.result(aggregate); })
+      .values(exprs);
 }
 
 }  // namespace vc

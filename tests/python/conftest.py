@@ -1,19 +1,25 @@
 import pytest
 import vulkan_columnar as vc
 
+# No column is a dictionary, and most strings are long.
+HARD_ON_STRINGS = "few_strings=0,piece_bytes=8,select_rows=64"
 # Vulkan's device comes from VC_DEVICE.
 # Few rows a thread keep a software driver's compile times down.
 BACKENDS = {
     "stock": {"VC_TUNING": "thread_rows=4"},
-    "cramped": {"VC_TUNING": "thread_rows=2,page_bytes=2048,batch_rows=1024,push_bytes=128"},
+    "cramped": {
+        "VC_TUNING": "thread_rows=2,page_bytes=2048,batch_rows=1024,push_bytes=128,"
+        + HARD_ON_STRINGS
+    },
     "bare": {
-        "VC_TUNING": "thread_rows=2,narrow=0,optimize=0",
+        "VC_TUNING": "thread_rows=2,narrow=0,optimize=0,few_strings=0,wide_rows=1",
         "VC_DISABLE": "f64,atomic64,subgroups,host_import",
     },
     "cpu": {"VC_DEVICE": "cpu"},
     "cpu_cramped": {
         "VC_DEVICE": "cpu",
-        "VC_TUNING": "tile_bytes=512,task_rows=128,batch_rows=1024,optimize=0",
+        "VC_TUNING": "tile_bytes=512,task_rows=128,batch_rows=1024,optimize=0,zero_hash=1,"
+        + HARD_ON_STRINGS,
     },
 }
 

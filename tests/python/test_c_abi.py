@@ -9,7 +9,12 @@ GREATER, DESCENDING, SUM = 4, 1, 0
 
 
 class Scalar(c.Structure):
-    _fields_ = (("type", c.c_int32), ("is_valid", c.c_bool), ("as_float", c.c_double))
+    _fields_ = (
+        ("type", c.c_int32),
+        ("is_valid", c.c_bool),
+        ("as_float", c.c_double),
+        ("rest", c.c_uint64),
+    )
 
 
 class Operand(c.Structure):

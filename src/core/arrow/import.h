@@ -1,11 +1,11 @@
-// Checks Arrow data and views it as host columns, without copying.
+// Checks Arrow data and turns it into a table.
 #pragma once
 
 #include <deque>
 #include <memory>
 #include <vector>
 
-#include "core/host_column.h"
+#include "core/arrow/column_import.h"
 #include "core/table.h"
 #include "vulkan_columnar/vc_arrow_abi.h"
 
@@ -21,17 +21,17 @@ class ArrowImporter {
   // Takes over a batch. It is released when the last column that views it is gone.
   void adopt(ArrowArray& batch);
 
-  [[nodiscard]] Table table() const;
+  [[nodiscard]] Table table(const ImportOptions& options) const;
 
   // Reads a stream to its end. The stream itself stays the caller's.
-  static Table read(ArrowArrayStream& stream);
+  static Table read(ArrowArrayStream& stream, const ImportOptions& options);
 
  private:
   struct OwnedBatches;
 
   bool is_struct_ = false;
   Schema schema_;
-  std::vector<std::vector<Chunk>> chunks_;
+  std::vector<ColumnImporter> columns_;
   std::uint64_t rows_ = 0;
   std::shared_ptr<OwnedBatches> owned_;
 };

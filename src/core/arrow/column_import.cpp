@@ -1,0 +1,298 @@
+#include "core/arrow/column_import.h"
+
+#include <array>
+
+#include "core/arrow/checks.h"
+#include "core/arrow/layouts.h"
+#include "core/bitmap.h"
+#include "core/literal.h"
+#include "core/string_encoder.h"
+
+namespace vc {
+namespace {
+
+// Names for the types that users are likely to bring, by the start of their format.
+std::string_view foreign_type_name(std::string_view format) {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 11> kNames = {{
+      {"w:", "fixed_size_binary"},
+      {"d:", "decimal of 256 bits, or with a scale outside its digits"},
+      {"e", "float16"},
+      {"tt", "time"},
+      {"ti", "interval"},
+      {"+s", "struct"},
+      {"+m", "map"},
+      {"+u", "union"},
+      {"+r", "run_end_encoded"},
+      {"+", "list"},
+      {"", "unknown"},
+  }};
+  return std::ranges::find_if(kNames,
+                              [&](const auto& each) { return format.starts_with(each.first); })
+      ->second;
+}
+
+// Producers often send one dictionary with every chunk.
+bool is_same_array(const ArrowArray* a, const ArrowArray* b) {
+  return a != nullptr && a->offset == b->offset && a->length == b->length &&
+         a->null_count == b->null_count && b->buffers != nullptr && a->n_buffers > 1 &&
+         std::ranges::equal(std::span(a->buffers, a->n_buffers),
+                            std::span(b->buffers, std::max<std::int64_t>(b->n_buffers, 0)));
+}
+
+// Keeps the order in which a dictionary's values came, for export.
+void list_in_order(Column& values) {
+  HostStrings host = *values.strings->host;
+  std::vector<std::uint32_t>& listing = host.listing.emplace();
+  std::vector<bool> is_listed(host.count);
+  for (std::uint64_t row = 0; row < values.rows; ++row) {
+    const Chunk at = values.stored_as<HostStorage>()->from(row);
+    const unsigned width = byte_width(values.type);
+    const std::uint64_t code = load_bits(at.values + (at.offset * width), width);
+    if ((at.validity == nullptr || get_bit(at.validity, at.offset)) && !is_listed[code]) {
+      is_listed[code] = true;
+      listing.push_back(static_cast<std::uint32_t>(code));
+    }
+  }
+  values.strings = make_strings(std::move(host), values.strings->longest, true);
+}
+
+}  // namespace
+
+ColumnImporter::ColumnImporter(const ArrowSchema* schema, const Field* dictionary_of)
+    : is_dictionary_values_(dictionary_of != nullptr) {
+  require_live(schema);
+  field_.name = schema->name != nullptr ? schema->name : "";
+  field_.name = dictionary_of != nullptr ? dictionary_of->name : field_.name;
+  const std::optional<DataType> type = DataType::from_arrow_format(schema->format);
+  if (!type || (schema->dictionary != nullptr && is_dictionary_values_)) {
+    fail(ErrorKind::Unsupported, "column '{}' has the unsupported type {} (Arrow format '{}')",
+         field_.name, type ? "dictionary of dictionaries" : foreign_type_name(schema->format),
+         schema->format);
+  }
+  require_arrow(schema->n_children == 0, field_.name, "the schema of a {} has children", *type);
+  field_.type = *type;
+  field_.nullable = (schema->flags & ARROW_FLAG_NULLABLE) != 0;
+  field_.metadata = copy_metadata(schema->metadata, field_.name);
+  field_.layout.format = schema->format;
+  if (schema->dictionary != nullptr) {
+    require_arrow(type->is_integer(), field_.name, "its dictionary has indices of {}", *type);
+    values_ = std::make_shared<ColumnImporter>(ColumnImporter(schema->dictionary, &field_));
+    field_.type = values_->field_.type;
+    field_.layout = {.format = values_->field_.layout.format,
+                     .indices = type->primitive,
+                     .is_ordered = (schema->flags & ARROW_FLAG_DICTIONARY_ORDERED) != 0};
+  }
+}
+
+std::uint64_t ColumnImporter::add(const ArrowArray* array, const Chunk* whole) {
+  const bool has_strings = field_.type.is_text() && !values_;
+  const std::int64_t buffers =
+      field_.type == Type::Null && !values_ ? 0 : 2 + (has_strings ? 1 : 0);
+  Chunk chunk = view_array(
+      array, field_.name,
+      {.buffers = buffers, .has_more_buffers = has_views(), .has_dictionary = values_ != nullptr});
+  Extras extras{.buffers = {}, .end = array->offset + array->length};
+  if (buffers != 0) {
+    chunk.values = static_cast<const std::uint8_t*>(array->buffers[1]);
+    require_arrow(chunk.values != nullptr || chunk.rows == 0, field_.name,
+                  "its data buffer is null");
+    extras.buffers = std::span(array->buffers, array->n_buffers).subspan(2);
+  }
+  if (whole != nullptr) {
+    require_arrow(chunk.rows >= whole->offset + whole->rows, field_.name,
+                  "it has {} rows and its batch needs {}", chunk.rows, whole->offset + whole->rows);
+    chunk.offset += whole->offset;
+    chunk.rows = whole->rows;
+  }
+  if (values_) {
+    if (!is_same_array(last_dictionary_, array->dictionary)) {
+      values_->add(array->dictionary);
+      last_dictionary_ = array->dictionary;
+    }
+    extras.values = array->dictionary->length;
+    extras.first_value = values_->starts_.back() - extras.values;
+  }
+  if (chunk.rows != 0) {
+    chunks_.push_back(chunk);
+    extras_.push_back(extras);
+    starts_.push_back(starts_.back() + chunk.rows);
+  }
+  return chunk.rows;
+}
+
+template <typename Visit>
+void ColumnImporter::for_each_valid(std::uint64_t begin,
+                                    std::uint64_t end,
+                                    const Visit& visit) const {
+  for (std::size_t i = std::ranges::upper_bound(starts_, begin) - starts_.begin() - 1; begin < end;
+       ++i) {
+    const Chunk chunk = chunks_[i];
+    const std::uint64_t shift = chunk.offset - starts_[i];
+    for (const std::uint64_t stop = std::min(end, starts_[i + 1]); begin < stop; ++begin) {
+      if (chunk.validity == nullptr || get_bit(chunk.validity, begin + shift)) {
+        visit(chunk, extras_[i], begin + shift, begin);
+      }
+    }
+  }
+}
+
+void ColumnImporter::read_strings(std::uint64_t first, std::span<std::string_view> out) const {
+  std::ranges::fill(out, std::string_view());
+  const auto read_each = [&](const auto& read) {
+    for_each_valid(
+        first, first + out.size(),
+        [&](const Chunk& chunk, const Extras& extras, std::uint64_t at, std::uint64_t row) {
+          out[row - first] = read(chunk.values, extras, at, row);
+        });
+  };
+  if (has_views()) {
+    return read_each([&](const std::uint8_t* views, const Extras& extras, auto at, auto row) {
+      const auto view = load_element<StringView>(views, at);
+      if (view.size >= 0 && view.size <= StringView::kMostInline) {
+        return std::string_view(reinterpret_cast<const char*>(views) + (at * sizeof(view)) + 4,
+                                view.size);
+      }
+      const auto buffer = static_cast<std::size_t>(view.buffer);
+      require_arrow(view.size > 0 && view.offset >= 0 && buffer < extras.buffers.size() - 1 &&
+                        extras.buffers[buffer] != nullptr && extras.buffers.back() != nullptr &&
+                        std::int64_t{view.offset} + view.size <=
+                            load_element<std::int64_t>(extras.buffers.back(), buffer),
+                    field_.name, "the view in row {} is outside its buffers", row);
+      return std::string_view(static_cast<const char*>(extras.buffers[buffer]) + view.offset,
+                              view.size);
+    });
+  }
+  with_integer(offset_type(field_.layout.format), [&]<typename Offset>(Offset) {
+    read_each([&](const std::uint8_t* offsets, const Extras& extras, auto at, auto row) {
+      const auto begin = static_cast<std::int64_t>(load_element<Offset>(offsets, at));
+      const auto end = static_cast<std::int64_t>(load_element<Offset>(offsets, at + 1));
+      require_arrow(begin >= 0 && begin <= end &&
+                        std::cmp_less_equal(end, load_element<Offset>(offsets, extras.end)) &&
+                        (begin == end || extras.buffers[0] != nullptr),
+                    field_.name, "the offsets of row {}, {} and {}, are outside its data", row,
+                    begin, end);
+      return begin == end ? std::string_view()
+                          : std::string_view(static_cast<const char*>(extras.buffers[0]) + begin,
+                                             end - begin);
+    });
+  });
+}
+
+HostBuffer ColumnImporter::validity() const {
+  const Column viewed = make_host_column(Type::UInt8, chunks_, nullptr);
+  if (!viewed.statistics.may_have_nulls) {
+    return nullptr;
+  }
+  HostBuffer bits = allocate_host_buffer(buffer_bytes(0, viewed.rows));
+  copy_validity(viewed, 0, viewed.rows, bits.get());
+  return bits;
+}
+
+Column ColumnImporter::narrow_dates(ThreadPool& threads) const {
+  const HostBuffer days = allocate_host_buffer(4 * starts_.back());
+  threads.for_each_range(starts_.back(), [&](std::uint64_t begin, std::uint64_t end) {
+    std::memset(days.get() + (4 * begin), 0, 4 * (end - begin));
+    for_each_valid(begin, end, [&](const Chunk& chunk, const Extras&, auto at, auto row) {
+      const auto time = load_element<std::int64_t>(chunk.values, at);
+      const Int128 day = floor_div(time, kMillisecondsADay);
+      require_arrow(day == static_cast<std::int32_t>(day), field_.name,
+                    "the date64 {} is too far from 1970", time);
+      store_element(days.get(), row, static_cast<std::int32_t>(day));
+    });
+  });
+  return make_host_column(Type::Date, starts_.back(), days, validity());
+}
+
+Column ColumnImporter::split_decimals(ThreadPool& threads) const {
+  const unsigned width = decimal_width(field_.layout.format);
+  const Range range = field_.type.range();
+  const HostBuffer valid = validity();
+  std::atomic<bool> is_wide = false;
+  const auto part = [&](bool is_high) {
+    const HostBuffer words = allocate_host_buffer(8 * starts_.back());
+    threads.for_each_range(starts_.back(), [&](std::uint64_t begin, std::uint64_t end) {
+      std::memset(words.get() + (8 * begin), 0, valid ? 8 * (end - begin) : 0);
+      bool needs_high = false;
+      for_each_valid(begin, end, [&](const Chunk& chunk, const Extras&, auto at, auto row) {
+        const Int128 shorter = width == 4
+                                   ? load_element<std::int32_t>(chunk.values, at)
+                                   : load_element<std::int64_t>(chunk.values, width == 8 ? at : 0);
+        const Int128 units = width == 16 ? load_element<Int128>(chunk.values, at) : shorter;
+        require_arrow(range.contains(units), field_.name, "the {} in row {} has too many digits",
+                      field_.type, row);
+        const auto [low, high] = split_words(units);
+        needs_high = needs_high || high != 0;
+        store_element(words.get(), row, is_high ? high : low);
+      });
+      if (needs_high) {
+        is_wide = true;
+      }
+    });
+    return make_host_column(Type::Int64, starts_.back(), words, valid);
+  };
+  Column column = part(false);
+  column.high = is_wide ? std::make_shared<const Column>(part(true)) : nullptr;
+  return column;
+}
+
+Column ColumnImporter::decode(const Column& values, ThreadPool& threads) const {
+  const std::uint64_t rows = starts_.back();
+  const unsigned width = byte_width(values.type);
+  std::vector<std::uint8_t> listed(buffer_bytes(width, values.rows));
+  std::vector<std::uint8_t> listed_valid(buffer_bytes(0, values.rows));
+  copy_rows(values, 0, values.rows, listed.data(), listed_valid.data());
+  const HostBuffer decoded = allocate_host_buffer(buffer_bytes(width, rows));
+  const HostBuffer valid = allocate_host_buffer(buffer_bytes(0, rows));
+  threads.for_each_range(rows, [&](std::uint64_t begin, std::uint64_t end) {
+    std::memset(decoded.get() + buffer_bytes(width, begin), 0, buffer_bytes(width, end - begin));
+    std::memset(valid.get() + (begin / 8), 0, buffer_bytes(0, end - begin));
+    with_integer(field_.layout.indices, [&]<typename Index>(Index) {
+      for_each_valid(begin, end, [&](const Chunk& chunk, const Extras& extras, auto at, auto row) {
+        const auto index = load_element<Index>(chunk.values, at);
+        require_arrow(std::cmp_greater_equal(index, 0) && std::cmp_less(index, extras.values),
+                      field_.name, "row {} has the index {} into a dictionary of {}", row, index,
+                      extras.values);
+        const std::uint64_t value = extras.first_value + index;
+        raise_bit(valid.get(), row, get_bit(listed_valid.data(), value));
+        if (width == 0) {
+          raise_bit(decoded.get(), row, get_bit(listed.data(), value));
+        } else {
+          with_unsigned(width, [&]<typename T>(T) {
+            store_element(decoded.get(), row, load_element<T>(listed.data(), value));
+          });
+        }
+      });
+    });
+  });
+  Column column = make_host_column(values.type, rows, decoded, valid);
+  column.strings = values.strings;
+  column.high =
+      values.high ? std::make_shared<const Column>(decode(*values.high, threads)) : nullptr;
+  return column;
+}
+
+Column ColumnImporter::finish(std::shared_ptr<const void> owner,
+                              const ImportOptions& options) const {
+  if (values_) {
+    return decode(values_->finish(std::move(owner), options), options.threads);
+  }
+  if (field_.type.is_text()) {
+    const StringSource source{.rows = starts_.back(),
+                              .read = std::bind_front(&ColumnImporter::read_strings, this),
+                              .validity = validity()};
+    if (!is_dictionary_values_) {
+      return encode_strings(source, options.few_strings, options.threads);
+    }
+    Column values = encode_distinct(source, options.threads);
+    list_in_order(values);
+    return values;
+  }
+  if (field_.type.is_decimal()) {
+    return split_decimals(options.threads);
+  }
+  return field_.layout.format == "tdm"
+             ? narrow_dates(options.threads)
+             : make_host_column(field_.type.primitive, chunks_, std::move(owner));
+}
+
+}  // namespace vc

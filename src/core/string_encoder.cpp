@@ -1,0 +1,195 @@
+#include "core/string_encoder.h"
+
+#include <array>
+#include <bit>
+#include <cmath>
+#include <deque>
+#include <numeric>
+#include <random>
+#include <unordered_set>
+
+#include "core/bitmap.h"
+#include "core/error.h"
+#include "core/host_column.h"
+
+namespace vc {
+namespace {
+
+// Sorting more distinct strings than this would make an import slow.
+constexpr std::uint64_t kMostDistinct = 1 << 21;
+constexpr std::uint64_t kRowsADistinct = 8;
+constexpr std::uint64_t kMostInDictionary = 1 << 30;
+
+// Calls `visit(row, string)` for rows [begin, end).
+template <typename Visit>
+void visit_strings(const StringSource& source,
+                   std::uint64_t begin,
+                   std::uint64_t end,
+                   const Visit& visit) {
+  std::array<std::string_view, 256> run;
+  for (std::uint64_t first = begin; first < end; first += run.size()) {
+    const std::size_t count = std::min<std::uint64_t>(run.size(), end - first);
+    source.read(first, {run.data(), count});
+    for (std::size_t i = 0; i < count; ++i) {
+      visit(first + i, run[i]);
+    }
+  }
+}
+
+// A set that threads fill together. Each keeps the strings that it added.
+class SharedSet {
+ public:
+  using Added = std::deque<std::pair<std::string_view, std::uint32_t>>;
+
+  explicit SharedSet(std::uint64_t most) : most_(most), slots_(std::bit_ceil((2 * most) + 4096)) {}
+
+  [[nodiscard]] bool is_overfull() const { return size_.load(std::memory_order_relaxed) > most_; }
+  [[nodiscard]] std::size_t slots() const { return slots_.size(); }
+
+  std::uint32_t slot_of(std::string_view text, Added& added) {
+    for (std::size_t probe = std::hash<std::string_view>()(text); !is_overfull(); ++probe) {
+      const auto slot = static_cast<std::uint32_t>(probe & (slots_.size() - 1));
+      const std::string_view* known = slots_[slot].load(std::memory_order_acquire);
+      if (known == nullptr) {
+        if (slots_[slot].compare_exchange_strong(known, &added.emplace_back(text, slot).first)) {
+          ++size_;
+          return slot;
+        }
+        added.pop_back();
+      }
+      if (*known == text) {
+        return slot;
+      }
+    }
+    return 0;
+  }
+
+ private:
+  std::uint64_t most_;
+  std::vector<std::atomic<const std::string_view*>> slots_;
+  std::atomic<std::uint64_t> size_ = 0;
+};
+
+template <typename Code>
+Column codes_of(const StringSource& source,
+                StringsPtr strings,
+                ThreadPool& threads,
+                const Code& code_at) {
+  const Type type = code_type(strings->count());
+  const HostBuffer codes = allocate_host_buffer(source.rows * byte_width(type));
+  threads.for_each_range(source.rows, [&](std::uint64_t begin, std::uint64_t end) {
+    with_unsigned(byte_width(type), [&]<typename T>(T) {
+      for (std::uint64_t row = begin; row < end; ++row) {
+        store_element(codes.get(), row, static_cast<T>(code_at(row)));
+      }
+    });
+  });
+  Column column = make_host_column(type, source.rows, codes, source.validity);
+  column.statistics.range = {.min = 0, .max = strings->count() - 1};
+  column.strings = std::move(strings);
+  return column;
+}
+
+std::optional<Column> encode_at_most(const StringSource& source,
+                                     std::uint64_t most,
+                                     ThreadPool& threads) {
+  SharedSet set(std::min(most, source.rows));
+  const HostBuffer slots = allocate_host_buffer(source.rows * sizeof(std::uint32_t));
+  std::vector<SharedSet::Added> added(ceil_div(source.rows, ThreadPool::kRangeSize));
+  threads.for_each_range(source.rows, [&](std::uint64_t begin, std::uint64_t end) {
+    SharedSet::Added& own = added[begin / ThreadPool::kRangeSize];
+    visit_strings(source, begin, set.is_overfull() ? begin : end,
+                  [&](std::uint64_t row, std::string_view text) {
+                    const bool is_valid = !source.validity || get_bit(source.validity.get(), row);
+                    store_element(slots.get(), row, is_valid ? set.slot_of(text, own) : 0U);
+                  });
+  });
+  if (set.is_overfull()) {
+    return std::nullopt;
+  }
+  std::vector<SharedSet::Added::value_type> distinct;
+  for (const SharedSet::Added& own : added) {
+    distinct.insert(distinct.end(), own.begin(), own.end());
+  }
+  std::ranges::sort(distinct);
+  std::vector<std::string_view> sorted;
+  std::vector<std::uint32_t> codes(set.slots());
+  for (const auto& [text, slot] : distinct) {
+    codes[slot] = static_cast<std::uint32_t>(sorted.size());
+    sorted.push_back(text);
+  }
+  return codes_of(source, make_sorted_strings(sorted), threads, [&](std::uint64_t row) {
+    return codes[load_element<std::uint32_t>(slots.get(), row)];
+  });
+}
+
+// Among `most` equally frequent strings, this sample would have about 128 repeats.
+bool may_have_at_most(const StringSource& source, std::uint64_t most) {
+  const auto samples = static_cast<std::uint64_t>(8 * std::sqrt(most));
+  if (source.rows <= std::max(most, samples)) {
+    return true;
+  }
+  std::mt19937_64 random(source.rows);
+  std::unordered_set<std::string_view> seen;
+  const std::uint64_t spacing = source.rows / samples;
+  // In pairs of neighbours, which is where sorted data repeats.
+  for (std::uint64_t i = 0; i < samples; ++i) {
+    const std::uint64_t row = (i * spacing) + (random() % spacing);
+    visit_strings(source, row, std::min(row + 2, source.rows),
+                  [&](std::uint64_t, std::string_view text) { seen.insert(text); });
+  }
+  return seen.size() + 64 < 2 * samples;
+}
+
+}  // namespace
+
+Column encode_distinct(const StringSource& source, ThreadPool& threads) {
+  if (source.rows > kMostInDictionary) {
+    fail(ErrorKind::Unsupported, "a column's dictionaries may have at most 2^30 values");
+  }
+  return encode_at_most(source, source.rows, threads).value();
+}
+
+Column encode_strings(const StringSource& source, std::uint64_t few, ThreadPool& threads) {
+  const std::uint64_t most = std::max(few, std::min(source.rows / kRowsADistinct, kMostDistinct));
+  if (source.rows == 0 || (few != 0 && may_have_at_most(source, most))) {
+    if (std::optional<Column> encoded = encode_at_most(source, most, threads)) {
+      return *encoded;
+    }
+  }
+  auto [host, longest] = pack_strings(source, threads);
+  return codes_of(source, make_strings(std::move(host), longest, false), threads, std::identity());
+}
+
+std::pair<HostStrings, std::uint64_t> pack_strings(const StringSource& source,
+                                                   ThreadPool& threads) {
+  std::vector<std::uint64_t> starts(ceil_div(source.rows, ThreadPool::kRangeSize) + 1);
+  std::vector<std::uint64_t> longest(starts.size());
+  threads.for_each_range(source.rows, [&](std::uint64_t begin, std::uint64_t end) {
+    std::uint64_t size = 0;
+    std::uint64_t most = 0;
+    visit_strings(source, begin, end, [&](std::uint64_t, std::string_view text) {
+      size += text.size();
+      most = std::max<std::uint64_t>(most, text.size());
+    });
+    starts[(begin / ThreadPool::kRangeSize) + 1] = size;
+    longest[begin / ThreadPool::kRangeSize] = most;
+  });
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  HostStrings host{.count = source.rows,
+                   .size = starts.back(),
+                   .bytes = allocate_host_buffer(starts.back()),
+                   .begins = allocate_host_buffer(8 * (source.rows + 1))};
+  host.ends = HostBuffer(host.begins, host.begins.get() + 8);
+  store_element(host.begins.get(), 0, std::uint64_t{0});
+  threads.for_each_range(source.rows, [&](std::uint64_t begin, std::uint64_t end) {
+    std::uint64_t position = starts[begin / ThreadPool::kRangeSize];
+    visit_strings(source, begin, end, [&](std::uint64_t row, std::string_view text) {
+      text.copy(reinterpret_cast<char*>(host.bytes.get()) + position, text.size());
+      store_element(host.ends.get(), row, position += text.size());
+    });
+  });
+  return {std::move(host), std::ranges::max(longest)};
+}
+
+}  // namespace vc

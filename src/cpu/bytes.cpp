@@ -1,0 +1,131 @@
+#include "cpu/bytes.h"
+
+#include <bit>
+#include <numeric>
+
+#include "core/host_column.h"
+#include "ops/hash.h"
+
+namespace vc::cpu {
+namespace {
+
+using Bytes = std::span<const std::uint8_t>;
+
+Bytes all_of(const Column& column) {
+  if (column.rows == 0) {
+    return {};
+  }
+  const Chunk chunk = static_cast<const HostStorage&>(*column.storage).from(0);
+  return {chunk.values + chunk.offset, chunk.rows};
+}
+
+Bytes part_of(Bytes all, std::uint64_t begin, std::uint64_t size) {
+  const Bytes rest = all.subspan(std::min<std::uint64_t>(begin, all.size()));
+  return rest.first(std::min<std::uint64_t>(size, rest.size()));
+}
+
+bool starts_char(std::uint8_t byte) {
+  return (byte & 0xC0) != 0x80;
+}
+
+std::uint64_t first_bytes(Bytes text, std::uint64_t /*unused*/) {
+  std::uint64_t key = std::min<std::size_t>(text.size(), 8);
+  for (std::size_t i = 0; i < std::min<std::size_t>(text.size(), 7); ++i) {
+    key |= std::uint64_t{text[i]} << (56 - (8 * i));
+  }
+  return key;
+}
+
+std::uint64_t hash_bytes(Bytes text, std::uint64_t seed) {
+  std::uint64_t hash = mix(seed + text.size());
+  for (; text.size() >= 8; text = text.subspan(8)) {
+    hash = mix(hash ^ load_element<std::uint64_t>(text.data(), 0));
+  }
+  return text.empty() ? hash : mix(hash ^ load_bits(text.data(), text.size()));
+}
+
+std::uint64_t count_chars(Bytes text, std::uint64_t /*unused*/) {
+  return std::ranges::count_if(text, starts_char);
+}
+
+std::uint64_t find_char(Bytes text, std::uint64_t number) {
+  return std::ranges::find_if(
+             text, [&](std::uint8_t byte) { return starts_char(byte) && number-- == 0; }) -
+         text.begin();
+}
+
+std::uint64_t common_prefix(Bytes text, Bytes other) {
+  const std::size_t size = std::min(text.size(), other.size());
+  std::size_t done = 0;
+  while (done + 8 <= size && std::memcmp(&text[done], &other[done], 8) == 0) {
+    done += 8;
+  }
+  return std::ranges::mismatch(text.subspan(done), other.subspan(done)).in1 - text.begin();
+}
+
+std::uint64_t run_automaton(Bytes text, std::span<const std::uint64_t> table, std::uint64_t state) {
+  state = state < table.size() / 64 ? state : 0;
+  for (std::size_t i = 0; i < text.size() && state > 1; ++i) {
+    const std::uint64_t row = state * 256;
+    // Most bytes leave the state as it is, and their loads then need not wait for each other.
+    while (i + 1 < text.size() &&
+           load_element<std::uint16_t>(table.data(), row + text[i]) == state) {
+      ++i;
+    }
+    state = load_element<std::uint16_t>(table.data(), row + text[i]);
+  }
+  return state;
+}
+
+std::uint64_t read_digits(Bytes text, std::uint64_t /*unused*/) {
+  return std::accumulate(
+      text.begin(), text.end(), std::uint64_t{0}, [](std::uint64_t number, std::uint8_t byte) {
+        return byte >= '0' && byte <= '9' ? (10 * number) + (byte - '0') : number;
+      });
+}
+
+}  // namespace
+
+void compute_bytes(Function function,
+                   const ByteInputs& inputs,
+                   std::span<const Blocks, 3> operands,
+                   Blocks live,
+                   std::size_t count,
+                   std::uint8_t* out) {
+  const auto for_each_row = [&](const auto& compute) {
+    const Bytes all = all_of(inputs.bytes);
+    const Words begins(operands[0]);
+    const Words sizes(operands[1]);
+    const Words thirds(operands[2]);
+    std::memset(out, 0, 8 * count);
+    for (std::size_t first = 0; first < count; first += kBlock) {
+      for (std::uint64_t left = live.word(first / kBlock); left != 0; left &= left - 1) {
+        const std::size_t row = first + std::countr_zero(left);
+        store_element<std::uint64_t>(out, row,
+                                     compute(part_of(all, begins[row], sizes[row]), thirds[row]));
+      }
+    }
+  };
+  switch (function) {
+    case Function::FirstBytes:
+      return for_each_row(first_bytes);
+    case Function::HashBytes:
+      return for_each_row(hash_bytes);
+    case Function::CountChars:
+      return for_each_row(count_chars);
+    case Function::FindChar:
+      return for_each_row(find_char);
+    case Function::CommonPrefix:
+      return for_each_row([others = all_of(inputs.others)](Bytes text, std::uint64_t other) {
+        return common_prefix(text, part_of(others, other, text.size()));
+      });
+    case Function::RunAutomaton:
+      return for_each_row([&](Bytes text, std::uint64_t state) {
+        return run_automaton(text, inputs.table, state);
+      });
+    default:
+      return for_each_row(read_digits);
+  }
+}
+
+}  // namespace vc::cpu

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "plan/typed.h"
+
+namespace vc {
+
+// The site's expression is the cast.
+Typed lower_typed_cast(const Site& site, const Typed& source);
+
+}  // namespace vc

@@ -1,0 +1,76 @@
+#include "plan/sharing.h"
+
+namespace vc {
+namespace {
+
+bool is_a_chain(const Plan& plan) {
+  return plan.size == plan.depth;
+}
+
+// A projection is left to each user, which may need few of its columns, and for few rows.
+bool is_worth_sharing(const Plan& plan) {
+  const auto* project = std::get_if<Project>(&plan.node);
+  return project != nullptr ? has_aggregates(project->exprs) : !plan.is<Scan, RowIndex, Slice>();
+}
+
+void list_inputs_first(const PlanPtr& plan,
+                       std::map<const Plan*, std::uint64_t>& seen,
+                       std::vector<PlanPtr>& order) {
+  if (seen.try_emplace(plan.get(), 0).second) {
+    for (const PlanPtr& input : plan->inputs) {
+      list_inputs_first(input, seen, order);
+    }
+    order.push_back(plan);
+  }
+}
+
+void gather_needs(const Plan& plan, const Names& needed, std::map<const Plan*, Names>& needs) {
+  if (plan.is<Shared>()) {
+    needs[&plan].insert(needed.begin(), needed.end());
+  }
+  for (std::size_t i = 0; i < plan.inputs.size(); ++i) {
+    if (plan.inputs[i]->has_shared_part) {
+      gather_needs(*plan.inputs[i], needed_of_input(plan, needed, i), needs);
+    }
+  }
+}
+
+}  // namespace
+
+PlanPtr with_parts_shared(const PlanPtr& plan) {
+  if (is_a_chain(*plan)) {
+    return plan;
+  }
+  std::map<const Plan*, std::uint64_t> uses;
+  std::vector<PlanPtr> order;
+  list_inputs_first(plan, uses, order);
+  uses[plan.get()] = 1;
+  for (std::size_t i = order.size(); i-- > 0;) {
+    for (const PlanPtr& input : order[i]->inputs) {
+      uses[input.get()] += is_worth_sharing(*order[i]) ? 1 : uses[order[i].get()];
+    }
+  }
+  std::map<const Plan*, PlanPtr> replaced;
+  for (const PlanPtr& step : order) {
+    std::vector<PlanPtr> inputs = step->inputs;
+    for (PlanPtr& input : inputs) {
+      input = replaced.at(input.get());
+    }
+    const PlanPtr own =
+        inputs == step->inputs ? step : make_plan(step->node, std::move(inputs), step->schema);
+    replaced[step.get()] = uses[step.get()] > 1 && is_worth_sharing(*step)
+                               ? make_plan(Shared{}, {own}, step->schema)
+                               : own;
+  }
+  return replaced.at(plan.get());
+}
+
+std::map<const Plan*, Names> needed_of_shared(const Plan& plan) {
+  std::map<const Plan*, Names> needs;
+  if (plan.has_shared_part) {
+    gather_needs(plan, all_columns(plan.schema), needs);
+  }
+  return needs;
+}
+
+}  // namespace vc

@@ -1,0 +1,37 @@
+// Functions of each row's run of bytes, however long it is.
+#pragma once
+
+#include "plan/flow.h"
+
+namespace vc {
+
+// Its values are i64 and never null. A null string has no bytes.
+struct Span {
+  Column bytes;
+  ValueId begin = 0;
+  ValueId size = 0;
+
+  static Span of(Flow& flow, const Strings& strings, ValueId code);
+  // For a flow with a row for each of the strings.
+  static Span of_each(Flow& flow, const Strings& strings);
+  // Without its first `count` bytes, which it has.
+  [[nodiscard]] Span after(Program& program, ValueId count) const;
+};
+
+// A function of each row's string that is null where the string is. If there are fewer strings than
+// rows, it is computed once for each string.
+ValueId map_strings(Flow& flow,
+                    const Typed& text,
+                    const std::function<ValueId(Flow&, const Span&)>& compute);
+
+// As the functions of Op::Bytes. Counts and offsets are i64.
+ValueId first_bytes(Flow& flow, const Span& span);
+ValueId hash_bytes(Flow& flow, const Span& span, std::uint64_t seed);
+ValueId count_chars(Flow& flow, const Span& span);
+ValueId find_char(Flow& flow, const Span& span, ValueId number);
+ValueId common_prefix(Flow& flow, const Span& a, const Span& b);
+ValueId matches(Flow& flow, const Span& span, const Automaton& automaton);
+
+ValueId compare_spans(Flow& flow, Function comparison, const Span& a, const Span& b);
+
+}  // namespace vc

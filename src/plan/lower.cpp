@@ -20,7 +20,14 @@ struct Inference {
 Inference infer(const Schema& schema, std::span<const ExprPtr> exprs) {
   Program program;
   Scope scope;
+  // Most of a wide projection only passes columns on.
+  const auto is_column = [](const ExprPtr& expr) {
+    return without_alias(expr).kind == ExprKind::Column;
+  };
   for (const ExprPtr& root : exprs) {
+    if (is_column(root)) {
+      continue;
+    }
     visit_nodes(*root, [&](const Expr& expr) {
       if (expr.kind == ExprKind::Column && !scope.contains({.name = expr.name})) {
         add_to_scope(scope, expr.name, Typed::unknown(program, schema.field(expr.name).type));
@@ -33,7 +40,8 @@ Inference infer(const Schema& schema, std::span<const ExprPtr> exprs) {
   });
   Inference inference;
   for (const ExprPtr& expr : exprs) {
-    inference.types.push_back(lowering.value(*expr).type);
+    inference.types.push_back(is_column(expr) ? schema.field(without_alias(expr).name).type
+                                              : lowering.value(*expr).type);
   }
   inference.has_checks = !program.checks().empty();
   return inference;

@@ -1,4 +1,12 @@
-"""Compares expressions with lists that plain Python has computed."""
+"""For tests that compare results with what plain Python or a peer has computed."""
+
+import os
+
+
+def seeds(ctx, count=60):
+    """A software driver takes seconds to compile each query. VC_TEST_SEEDS sets the count."""
+    is_slow = not ctx.info().is_gpu and ctx.device != "CPU"
+    return range(int(os.environ.get("VC_TEST_SEEDS", 4 if is_slow else count)))
 
 
 def each(function, *columns):

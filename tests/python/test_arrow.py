@@ -105,12 +105,12 @@ def test_record_batch_reader_and_pandas(ctx):
 @pytest.mark.parametrize(
     ("array", "name"),
     [
-        (pa.array(["a"]), "string"),
+        (pa.array([b"a"], pa.binary(1)), "fixed_size_binary"),
         (pa.array([[1]]), "list"),
         (pa.array([{"a": 1}]), "struct"),
-        (pa.array([1]).dictionary_encode(), "dictionary"),
-        (pa.array([datetime.datetime(2000, 1, 1)]), "timestamp"),
-        (pa.array([1], pa.decimal128(5, 2)), "decimal"),
+        (pa.DictionaryArray.from_arrays([0], pa.array([[1]])), "list"),
+        (pa.array([datetime.time()]), "time"),
+        (pa.array([1], pa.decimal256(5, 2)), "decimal"),
     ],
 )
 def test_other_types_are_refused_before_the_stream_is_read(ctx, array, name):

@@ -94,3 +94,26 @@ def test_a_million_groups_and_their_join(each_device, spacing):
     totals = table.group_by("k").agg(total=vc.col("v").sum())
     joined = table.join(totals, "k", maintain_order="left").collect()
     assert pa.array(joined["total"]) == pa.array(np.bincount(numbers, values).astype(int)[numbers])
+
+
+def test_more_than_2_gib_of_strings(each_device):
+    ctx = vc.Context()
+    if not ctx.info().is_gpu and ctx.device != "CPU":
+        pytest.skip("2 GiB of strings are too many for a software driver")
+    rows, size = 70_001, 2**14
+    data = np.full((rows, size), ord("a"), np.uint8)
+    data[:, -6:] = np.arange(rows)[:, None] // 10 ** np.arange(6)[::-1] % 10 + ord("0")
+    offsets = np.arange(rows + 1, dtype=np.int32) * size
+    chunk = pa.StringArray.from_buffers(rows, pa.py_buffer(offsets), pa.py_buffer(data))
+    source = pa.table({"s": pa.chunked_array([chunk, [None], chunk])}).append_column(
+        "i", [np.arange(2 * rows + 1)]
+    )
+    table = ctx.from_arrow(source)
+    last = table.filter(vc.col("s").str.ends_with("070000")).collect()
+    assert pa.table(last) == pa.concat_tables([source[rows - 1 : rows], source[-1:]])
+    assert table["s"].n_unique() == rows + 1
+    exported = pa.table(table)
+    assert exported == source
+    assert exported["s"].num_chunks == 2
+    del exported
+    assert pa.array(table["s"]).type == pa.large_string()

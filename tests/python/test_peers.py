@@ -1,13 +1,12 @@
 """Seeded random queries beside Polars and DuckDB, on data for which they share our rules."""
 
-import os
-
 import duckdb
 import numpy as np
 import polars as pl
 import pyarrow as pa
 import pytest
 import vulkan_columnar as vc
+from expected import seeds
 
 KEY_TYPES = ["int8", "int32", "int64", "uint16", "float64", "bool"]
 AGGREGATES = {
@@ -23,12 +22,6 @@ AGGREGATES = {
     "first": "first({} order by id)",
     "last": "last({} order by id)",
 }
-
-
-def seeds(ctx):
-    """A software driver takes seconds to compile each query. VC_TEST_SEEDS sets the count."""
-    is_slow = not ctx.info().is_gpu and ctx.device != "CPU"
-    return range(int(os.environ.get("VC_TEST_SEEDS", 4 if is_slow else 60)))
 
 
 def random_table(random, key_types, rows):

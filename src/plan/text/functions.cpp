@@ -143,6 +143,10 @@ ValueId compare_text(const Site& site, const Typed& a, const Typed& b) {
   if (is_one(a)) {
     return program.null_like(compare_with_one(flow, mirrored(comparison), b, *a.strings), a.id);
   }
+  if (a.strings == b.strings && a.strings->is_sorted) {
+    return program.apply(comparison,
+                         {program.convert(a.id, Type::Int64), program.convert(b.id, Type::Int64)});
+  }
   const Span left = Span::of(flow, *a.strings, a.id);
   const Span right = Span::of(flow, *b.strings, b.id);
   return program.null_like(program.null_like(compare_spans(flow, comparison, left, right), a.id),

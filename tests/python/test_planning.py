@@ -1,0 +1,143 @@
+"""Plans that are rewritten give what they would have given as written, in fewer and smaller steps."""
+
+import itertools
+import operator
+import random
+import re
+from functools import reduce
+
+import numpy as np
+import pyarrow as pa
+import pytest
+import vulkan_columnar as vc
+from expected import seeds
+from vulkan_columnar import col
+
+NAN = float("nan")
+
+
+def steps(query):
+    """The rows into and out of each step."""
+    found = re.findall(r"over (\d+) rows?, giving (\d+)", query.explain(analyze=True))
+    return [(int(rows_in), int(rows_out)) for rows_in, rows_out in found]
+
+
+def random_test(rng, names, depth=2):
+    """An expression, and the same as a function of a row that gives whether it is true."""
+    if depth and rng.random() < 0.5:
+        parts = [random_test(rng, names, depth - 1) for _ in range(2)]
+        join, holds = rng.choice([(operator.and_, all), (operator.or_, any)])
+        return join(parts[0][0], parts[1][0]), lambda row: holds(test(row) for _, test in parts)
+    compare, a = rng.choice([operator.eq, operator.eq, operator.lt, operator.ne]), rng.choice(names)
+    b = rng.choice([*(name for name in names if name[0] == a[0]), "x" if a[0] == "s" else 1])
+
+    def test(row):
+        operands = row[a], row.get(b, b)
+        return None not in operands and compare(*operands)
+
+    return compare(col(a), col(b) if b in names else b), test
+
+
+def test_reordered_joins_give_the_rows_of_nested_loops(ctx):
+    choices = {"i": [0, 1, 2, None], "f": [0.0, -0.0, 1.0, NAN, None], "s": ["x", "y", "", None]}
+    types = {"i": "int16", "f": "float64", "s": "string"}
+    for seed in seeds(ctx, 300):
+        rng = random.Random(seed)
+        query, rows = None, [{}]
+        for number in range(rng.randint(2, 4)):
+            size = rng.choice([1, 5, 12])
+            data = {
+                f"{kind}{number}": pa.array(rng.choices(values, k=size), types[kind])
+                for kind, values in choices.items()
+            }
+            data = pa.table(data | {f"id{number}": range(size)})
+            rows = [row | other for row, other in itertools.product(rows, data.to_pylist())]
+            table, kind = ctx.from_arrow(data), rng.choice("ifs")
+            if query is None:
+                query = table
+            elif rng.random() < 0.4:
+                query = query.join(table, how="cross")
+            else:
+                a, b = f"{kind}{rng.randrange(number)}", f"{kind}{number}"
+                query = query.join(table, left_on=a, right_on=b, coalesce=False)
+                rows = [
+                    r for r in rows if r[a] is not None and (r[a] == r[b] or str(r[a]) == str(r[b]))
+                ]
+            if rng.random() < 0.7:
+                expr, test = random_test(rng, [name for name in query.columns if name[1] != "d"])
+                query, rows = query.filter(expr), list(filter(test, rows))
+        ids = [name for name in query.columns if name.startswith("id")]
+        result = query.select(ids).collect().to_dict()
+        assert sorted(zip(*result.values(), strict=True)) == [
+            tuple(map(row.get, ids)) for row in rows
+        ], seed
+
+
+def numbers(ctx, **columns):
+    return ctx.from_arrow(pa.table(columns))
+
+
+def test_cross_joins_and_a_filter_become_joins_on_keys(ctx):
+    parts, shops = numbers(ctx, part=np.arange(3000)), numbers(ctx, shop=np.arange(2000))
+    sales = numbers(ctx, p=np.arange(9000) % 3000, s=np.arange(9000) % 2000)
+    pairs = [(5, 5), (7, 1007)]
+    either = reduce(
+        operator.or_,
+        ((col("p") == col("part")) & (col("part") == p) & (col("shop") == s) for p, s in pairs),
+    )
+    query = (
+        parts.join(shops, how="cross")
+        .join(sales, how="cross")
+        .filter(either, col("s") == col("shop"))
+    )
+    assert sorted(query.collect()["p"]) == [5, 5, 7]
+    assert max(rows for rows, _ in steps(query)) == 9000
+    assert {(3000, 2), (2000, 2)} <= set(steps(query))
+
+
+def test_columns_of_one_name_stay_apart(ctx):
+    table = numbers(ctx, k=[1, 2, 3], v=[10, 20, 30])
+    query = table.join(table, "k").join(table.select("v", k=col("k") + 1), "k", suffix="_next")
+    result = query.filter(col("v_right") > 20).collect().to_dict()
+    assert result == {"k": [3], "v": [30], "v_right": [30], "v_next": [20]}
+
+
+def test_a_part_used_twice_runs_once(ctx):
+    table = numbers(ctx, k=np.arange(5000) % 7, v=np.arange(5000))
+    totals = table.group_by("k").agg(total=col("v").sum(), least=col("v").min())
+    query = totals.join(totals.select(best=col("total").max()), how="cross").filter(
+        col("total") == col("best")
+    )
+    assert query.select("k", "least").collect().to_dict() == {"k": [1], "least": [1]}
+    assert [rows for rows, _ in steps(query)].count(5000) == 1
+    doubled = totals
+    for _ in range(8):
+        doubled = vc.concat([doubled, doubled])
+    assert len(doubled.collect()) == 7 * 256
+    assert len(steps(doubled)) < 30
+
+
+def test_a_comparison_with_one_row_is_part_of_the_pipeline(ctx):
+    table = numbers(ctx, v=np.arange(5000))
+    query = table.join(table.select(mean=col("v").mean()), how="cross").filter(
+        col("v") > col("mean")
+    )
+    assert query.select(vc.len()).collect().item() == 2500
+    assert {rows for _, rows in steps(query.select(vc.len()))} == {1}
+
+
+@pytest.mark.parametrize(
+    ("how", "expected"),
+    [("left", [1, 2, 3]), ("right", [2, None, None]), ("semi", [2]), ("anti", [1, 3])],
+)
+def test_a_condition_on_one_side_drops_no_row_that_the_join_keeps(ctx, how, expected):
+    left, right = numbers(ctx, a=[1, 2, 3]), numbers(ctx, b=[1, 2, 3])
+    query = left.join(
+        right,
+        left_on="a",
+        right_on="b",
+        how=how,
+        coalesce=False,
+        condition=(col("a") > 1) & (col("b") < 3),
+    )
+    assert query.sort("a").collect()["a"].to_list() == expected

@@ -9,6 +9,73 @@ namespace {
 using Order = BackendTest;
 ON_EVERY_BACKEND(Order);
 
+// Even wide keys. In some rows they repeat one of a few, or differ from it only in the lowest bits.
+Data repeating_keys(Generator& random, VcType type, double repeats, std::size_t near_misses) {
+  Data keys{.name = "a", .type = type};
+  const std::vector<std::uint64_t> frequent = {random.below(~0ULL), random.below(~0ULL),
+                                               random.below(~0ULL)};
+  for (std::size_t row = 0; row < 40'000; ++row) {
+    keys.cells.push_back(from_bits(random.chance(repeats)
+                                       ? frequent[random.chance(0.8) ? 0 : random.below(3)]
+                                       : random.below(~0ULL),
+                                   type));
+  }
+  for (std::size_t i = 0; i < near_misses; ++i) {
+    keys.cells[random.below(40'000)] = from_bits(frequent[2 - (i % 3)] ^ (i + 1), type);
+  }
+  return keys;
+}
+
+// A GPU orders the first bits and mends the rest: nothing, a few keys' rows, or too many of them.
+TEST_P(Order, SortOfWideKeysThatRepeat) {
+  for (const std::size_t near_misses : {0, 2, 3}) {
+    const VcType type = near_misses == 0 ? VC_FLOAT64 : VC_INT64;
+    Frame frame = {repeating_keys(random, type, 0.6, near_misses)};
+    EXPECT_TRUE(agrees(frame, {Sort{{col("a")}, {VC_ASCENDING}}})) << near_misses;
+    frame[0].cells[near_misses] = Cell{};
+    EXPECT_TRUE(agrees(frame, {RowIndex{"row"}, Sort{{col("a")}, {VC_DESCENDING}}})) << near_misses;
+  }
+}
+
+// From `many_rows` on, a back end is given the nulls of a single key.
+TEST_P(Order, SortOfManyRowsWithNulls) {
+  for (const auto& [spread, nulls] : {std::pair(Spread::Extreme, 0.05),
+                                      {Spread::Extreme, 0.999},
+                                      {Spread::Constant, 0.3},
+                                      {Spread::Constant, 1.0}}) {
+    const Frame frame = {random.column("a", VC_INT32, 20'011, spread, nulls)};
+    EXPECT_TRUE(agrees(frame, {Sort{{col("a")}, {VC_DESCENDING}}})) << nulls;
+    EXPECT_TRUE(agrees(frame, {RowIndex{"row"}, Sort{{col("a")}, {VC_NULLS_FIRST}}})) << nulls;
+  }
+  // These columns are gathered, and the filter leaves few rows or none.
+  const Frame frame = {random.column("a", VC_FLOAT64, 20'011, Spread::Extreme, 0.5),
+                       random.column("b", VC_FLOAT32, 20'011, Spread::Small, 0.1)};
+  for (const Int128 kept : {0, 1, 40, 20'011}) {
+    EXPECT_TRUE(agrees(frame, {RowIndex{"row"}, Filter{call("lt", {col("row"), integer(kept)})},
+                               Sort{{col("a")}, {VC_NULLS_FIRST}}}));
+  }
+}
+
+// Later passes may mix up equal digits only in tiles that lie within one run of the earlier ones.
+TEST_P(Order, SortOfIntegersWithLongRunsOfLowBits) {
+  Frame frame = {{.name = "a", .type = VC_INT32}};
+  for (std::size_t row = 0; row < 50'000; ++row) {
+    frame[0].cells.push_back(integer_cell((random.below(3) << 20) + (random.below(200) << 8) +
+                                          (random.chance(0.5) ? 0 : random.below(4))));
+  }
+  for (const VcOrder order : {VC_ASCENDING, VC_DESCENDING}) {
+    EXPECT_TRUE(agrees(frame, {Sort{{col("a")}, {order}}}));
+  }
+}
+
+TEST_P(Order, SortOfFewRowsIsStable) {
+  for (const std::size_t rows : {2, 15, 17, 1024, 1025, 4096, 4097}) {
+    const Frame frame = {random.column("a", VC_FLOAT64, rows, Spread::Small, 0),
+                         random.column("b", VC_FLOAT32, rows, Spread::Extreme, 0)};
+    EXPECT_TRUE(agrees(frame, {Sort{{col("a")}, {rows % 2 == 0 ? VC_ASCENDING : VC_DESCENDING}}}));
+  }
+}
+
 TEST_P(Order, FirstRowsOfASort) {
   for (const Spread spread : {Spread::Extreme, Spread::Small}) {
     const Frame frame = {random.column("a", VC_FLOAT64, 20'000, spread, 0.1),

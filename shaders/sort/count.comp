@@ -1,6 +1,6 @@
 // Step 1 of a pass: a group takes a block of tiles, and notes for each tile how many keys of the
 // block's earlier ones have each digit. For each digit it then reports the block's keys with that
-// digit, and with smaller ones.
+// digit, and with smaller ones. Null keys have no digit.
 #include "sort/digits.glsl"
 
 #define KEYS_A_LOAD min(16 / KEY_BYTES, ITEMS & -ITEMS)
@@ -11,9 +11,12 @@ shared uint counts[DIGITS];
 void count_tile(uint64_t tile) {
   uint size = tile_size(tile);
   uvec4 loaded[LOADS];
+  uint valid[LOADS];
   UNROLLED for (uint l = 0; l < LOADS; ++l) {
     uint index = l * WORKGROUP + thread();
+    valid[l] = ~0u;
     if (index * KEYS_A_LOAD < size) {
+      valid[l] = validity_from(tile * TILE_KEYS + index * KEYS_A_LOAD);
       loaded[l] = load(arg_keys, tile * (TILE_KEYS / KEYS_A_LOAD) + index, KEYS_A_LOAD * KEY_BYTES);
     }
   }
@@ -24,7 +27,7 @@ void count_tile(uint64_t tile) {
   barrier();
   UNROLLED for (uint l = 0; l < LOADS; ++l) {
     UNROLLED for (uint i = 0; i < KEYS_A_LOAD; ++i) {
-      if ((l * WORKGROUP + thread()) * KEYS_A_LOAD + i < size) {
+      if ((l * WORKGROUP + thread()) * KEYS_A_LOAD + i < size && (valid[l] & (1u << i)) != 0) {
         atomicAdd(counts[digit_of(element_of(loaded[l], i, KEY_BYTES))], 1);
       }
     }
@@ -37,7 +40,6 @@ void main() {
   if (first >= end) {
     return;
   }
-  shift = uint(arg_shift);
   if (has_digit()) {
     counts[thread()] = 0;
   }

@@ -40,10 +40,19 @@ Rank rank_at(uint64_t row) {
   return rank_of(load(arg_keys, row, KEY_BYTES).xy);
 }
 
-uint shift;  // Of this pass's digit.
-
+#ifdef arg_digit_mask
 uint digit_of(uvec2 stored) {
-  return uint(rank_of(stored) >> shift) & uint(arg_digit_mask);
+  return uint(rank_of(stored) >> uint(arg_shift)) & uint(arg_digit_mask);
+}
+#endif
+
+// Whether the keys from this row up to the next multiple of 32 are valid, a bit each.
+uint validity_from(uint64_t row) {
+#if HAS_NULLS
+  return load(arg_validity, row / 32, 4).x >> (uint(row) % 32);
+#else
+  return ~0u;
+#endif
 }
 
 // For a tile that starts within the keys.

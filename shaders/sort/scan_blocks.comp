@@ -27,4 +27,9 @@ void main() {
     }
     row += total;
   }
+#ifdef arg_valid_rows
+  if (group_index() == WORKGROUP - 1 && thread() == 0) {
+    At64(arg_valid_rows).value = unpackUint2x32(row);  // An array on the host is never paged.
+  }
+#endif
 }

@@ -1,4 +1,4 @@
-// Sorts a tile by one digit in shared memory, keeping the order of equal digits.
+// Sorts a tile by one digit in shared memory, keeping the order of equal digits. Null keys go last.
 #ifndef SORT_TILE
 #define SORT_TILE
 
@@ -8,14 +8,19 @@
 #define rounds(bytes) (TILE_KEYS * ((bytes) == 8 ? 2 : 1) > STAGED_WORDS ? 2 : 1)
 #define places(bytes) (TILE_KEYS / rounds(bytes))
 
-// First a counter for each team and digit, then the tile itself.
-shared uint scratch[max(TEAMS * DIGITS, STAGED_WORDS)];
+// First a counter for each team and digit, and one for each team's nulls. Then the tile itself.
+#define NULL_COUNTERS (TEAMS * DIGITS)
+shared uint scratch[max(NULL_COUNTERS + TEAMS * HAS_NULLS, STAGED_WORDS)];
+#if HAS_NULLS
+shared uint tile_validity[TILE_KEYS / 32];
+#endif
 
-uint64_t tile = 0;
+uint64_t tile;
 uint size;
+uint valid_size;  // The places before the nulls.
 uvec2 items[ITEMS];
-uint
-    ranks[ITEMS / 2];  // Where each item goes, two to a word: registers decide how many groups fit.
+// Where each item goes, two to a word: registers decide how many groups fit.
+uint ranks[ITEMS / 2];
 
 // A team's keys are consecutive, and it takes them 32 at a time.
 uint place_of(uint item) {
@@ -43,10 +48,26 @@ void rank_within_teams(out uint counted[ITEMS]) {
   UNROLLED for (uint i = 0; i < DIGITS / TEAM; ++i) {
     scratch[i * WORKGROUP + thread()] = 0;
   }
+#if HAS_NULLS
+  if (thread() < TEAMS) {
+    scratch[NULL_COUNTERS + thread()] = 0;
+  }
+  if (thread() < TILE_KEYS / 32) {
+    uint present = low_mask(max(int(size - 32 * thread()), 0));
+    tile_validity[thread()] =
+        validity_from(tile * TILE_KEYS + (present != 0 ? 32 * thread() : 0)) & present;
+  }
+#endif
   barrier();
   EACH_ITEM {
     uint counter = counter_of(i);
     uint peers = team_match(counter % DIGITS);
+#if HAS_NULLS
+    uint valid = tile_validity[thread() / TEAM * ITEMS + i];
+    bool is_valid = (valid & (1u << (thread() % TEAM))) != 0;
+    counter = is_valid ? counter : NULL_COUNTERS + thread() / TEAM;
+    peers = is_valid ? peers & valid : ~valid;
+#endif
     uint earlier_peers = bitCount(peers & low_mask(thread() % TEAM));
     uint seen = scratch[counter];
     team_barrier();
@@ -59,6 +80,14 @@ void rank_within_teams(out uint counted[ITEMS]) {
   barrier();
 }
 
+void set_ranks(uint counted[ITEMS]) {
+  barrier();
+  EACH_ITEM {
+    uint place = (counted[i] & 0xFFFFu) + scratch[counted[i] >> 16];
+    ranks[i / 2] = i % 2 == 0 ? place : ranks[i / 2] + (place << 16);
+  }
+}
+
 // Sets `ranks` to the items' places in the sorted tile. Returns where this thread's digit starts.
 uint rank_items() {
   uint counted[ITEMS];
@@ -69,8 +98,7 @@ uint rank_items() {
       total += scratch[team * DIGITS + thread()];
     }
   }
-  uint tile_total;
-  uint digit_start = workgroup_exclusive_sum(total, tile_total);
+  uint digit_start = workgroup_exclusive_sum(total, valid_size);
   if (has_digit()) {
     uint place = digit_start;
     UNROLLED for (uint team = 0; team < TEAMS; ++team) {
@@ -79,11 +107,36 @@ uint rank_items() {
       place += count;
     }
   }
-  barrier();
-  EACH_ITEM {
-    uint place = (counted[i] & 0xFFFFu) + scratch[counted[i] >> 16];
-    ranks[i / 2] = i % 2 == 0 ? place : ranks[i / 2] + (place << 16);
+  if (HAS_NULLS != 0 && thread() == WORKGROUP - 1) {
+    uint place = valid_size;
+    UNROLLED for (uint team = 0; team < TEAMS * HAS_NULLS; ++team) {
+      uint count = scratch[NULL_COUNTERS + team];
+      scratch[NULL_COUNTERS + team] = place;
+      place += count;
+    }
   }
+  set_ranks(counted);
+  return digit_start;
+}
+
+// The same for a whole tile without nulls, in a fraction of the work, but equal digits come in any
+// order.
+uint rank_items_unstably() {
+  if (has_digit()) {
+    scratch[thread()] = 0;
+  }
+  barrier();
+  uint counted[ITEMS];
+  EACH_ITEM {
+    uint digit = digit_of(items[i]);
+    counted[i] = atomicAdd(scratch[digit], 1) | (digit << 16);
+  }
+  barrier();
+  uint digit_start = workgroup_exclusive_sum(has_digit() ? scratch[thread()] : 0, valid_size);
+  if (has_digit()) {
+    scratch[thread()] = digit_start;
+  }
+  set_ranks(counted);
   return digit_start;
 }
 

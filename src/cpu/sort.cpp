@@ -1,5 +1,6 @@
 // A sample sort: one parallel pass deals the rows into buckets that fit a core's cache, in order,
-// and Highway's quicksort then sorts each bucket where it lies.
+// and Highway's quicksort then sorts each bucket where it lies. Null keys have a last bucket, which
+// needs no sorting.
 #include "cpu/sort.h"
 
 #include <hwy/contrib/sort/vqsort.h>
@@ -9,6 +10,7 @@
 #include <random>
 #include <utility>
 
+#include "core/bitmap.h"
 #include "cpu/resident.h"
 #include "cpu/tile_runner.h"
 #include "ops/keys.h"
@@ -90,13 +92,14 @@ class SampleSort {
  public:
   SampleSort(Runtime& runtime, std::vector<Column> columns, bool descending)
       : runtime_(runtime),
+        has_nulls_(columns[0].statistics.may_have_nulls),
         inputs_(std::move(columns)),
         all_{.end = inputs_[0].rows},
         descending_(descending),
         ranks_({.program = program_}, lower_ranks()) {}
 
   std::vector<Column> run() {
-    if (planned_buckets(all_.size(), runtime_.tuning) == 1) {
+    if (planned_buckets(all_.size(), runtime_.tuning) == 1 && !has_nulls_) {
       for (const Column& input : inputs_) {
         outputs_.push_back(NewColumn::copy_of(runtime_, input));
       }
@@ -104,6 +107,9 @@ class SampleSort {
     } else {
       choose_splitters();
       deal();
+    }
+    if (has_nulls_) {
+      fill_validity(starts_[splitters_.size()]);
     }
     sort_buckets();
     std::vector<Column> sorted(outputs_.size());
@@ -118,14 +124,24 @@ class SampleSort {
         lower_rank(program_, lower_canonical(program_, program_.load(0, inputs_[0])), descending_)};
   }
 
+  void fill_validity(std::uint64_t valid_rows) const {
+    std::memset(outputs_[0].validity(), 0, buffer_bytes(0, all_.size()));
+    append_bits(nullptr, 0, valid_rows, outputs_[0].validity(), 0);
+  }
+
   void choose_splitters() {
     std::vector<std::uint64_t> sample(planned_buckets(all_.size(), runtime_.tuning) * kSamplesEach);
+    std::size_t taken = 0;
     RankReader reader(runtime_, ranks_, inputs_[0]);
     std::mt19937_64 random(all_.size());
-    for (std::uint64_t& rank : sample) {
+    for (std::size_t i = 0; i < sample.size(); ++i) {
       const std::uint64_t row = random() % all_.size();
-      reader.read({.begin = row, .end = row + 1}, &rank);
+      const Chunk chunk = inputs_[0].stored_as<HostStorage>()->from(row);
+      if (chunk.validity == nullptr || get_bit(chunk.validity, chunk.offset)) {
+        reader.read({.begin = row, .end = row + 1}, &sample[taken++]);
+      }
     }
+    sample.resize(taken);
     hwy::VQSort(sample.data(), sample.size(), hwy::SortAscending());
     for (std::size_t i = kSamplesEach; i < sample.size(); i += kSamplesEach) {
       if (sample[i] > splitters_.back()) {
@@ -136,6 +152,16 @@ class SampleSort {
         splitters_.push_back(sample[i] + 1);
       }
     }
+  }
+
+  void classify_nulls(const Rows& tile, std::span<std::uint64_t> buckets) const {
+    inputs_[0].stored_as<HostStorage>()->for_each_piece(
+        tile.begin, tile.end, [&](const Chunk& piece, std::uint64_t before) {
+          for (std::uint64_t i = 0; piece.validity != nullptr && i < piece.rows; ++i) {
+            std::uint64_t& bucket = buckets[before + i];
+            bucket = get_bit(piece.validity, piece.offset + i) ? bucket : splitters_.size();
+          }
+        });
   }
 
   // Notes each row's bucket, and counts the rows of each.
@@ -150,6 +176,9 @@ class SampleSort {
           operands[0] = ranks;
           search(operands.data(), tile.pieces(kBlock),
                  reinterpret_cast<std::uint8_t*>(found.data()));
+          if (has_nulls_) {
+            classify_nulls(tile, found);
+          }
           std::uint16_t* next = buckets + tile.begin;
           for (const std::uint64_t bucket : std::span(found).first(tile.size())) {
             *next++ = static_cast<std::uint16_t>(bucket);
@@ -181,12 +210,12 @@ class SampleSort {
     const HostBuffer notes = runtime_.allocate(all_.size() * sizeof(std::uint16_t));
     auto* buckets = reinterpret_cast<std::uint16_t*>(notes.get());
     // For each part and bucket, first how many rows it has and then where they go.
-    std::vector places(all_.pieces(part_rows), std::vector<std::uint64_t>(splitters_.size()));
+    std::vector places(all_.pieces(part_rows), std::vector<std::uint64_t>(splitters_.size() + 1));
     runtime_.threads.for_each(places.size(), [&](std::uint64_t part) {
       classify(all_.piece(part, part_rows), buckets, places[part]);
     });
     starts_ = {0};
-    for (std::size_t bucket = 0; bucket < splitters_.size(); ++bucket) {
+    for (std::size_t bucket = 0; bucket <= splitters_.size(); ++bucket) {
       std::uint64_t place = starts_.back();
       for (std::vector<std::uint64_t>& part : places) {
         place += std::exchange(part[bucket], place);
@@ -260,6 +289,7 @@ class SampleSort {
   }
 
   Runtime& runtime_;
+  bool has_nulls_;
   std::vector<Column> inputs_;  // The keys, and any payload.
   Rows all_;
   bool descending_;
@@ -276,6 +306,9 @@ SortedColumns sample_sort(Runtime& runtime,
                           const Column& keys,
                           const std::optional<Column>& payload,
                           bool descending) {
+  if (keys.rows == 0) {
+    return {.keys = keys, .payload = payload};
+  }
   const std::vector<Column> sorted =
       SampleSort(runtime, payload ? std::vector{keys, *payload} : std::vector{keys}, descending)
           .run();

@@ -134,7 +134,7 @@ class Collect final : public CollectSink {
     const std::uint64_t room = stream_.tuning().shared_bytes - kOtherSharedBytes;
     const std::uint64_t rows =
         std::bit_floor(room / vulkan::kWorkgroupSize / std::max(widest_, 4U));
-    return {.pack_bytes = 32,
+    return {.pack_bytes = 32U,
             .most_packs = 4,
             .most_rows = static_cast<unsigned>(std::min<std::uint64_t>(rows, 8)),
             .extra_cost = 4 * outputs,

@@ -16,6 +16,9 @@ constexpr double kMostSharing = 16;
 // For the sample's error, and for the chance that one prefix has more than its share.
 constexpr double kMargin = 1.25;
 constexpr double kSpareRows = 64;
+// Mending takes less time than this many passes, if at most one key in so many shares its prefix.
+constexpr unsigned kPassesMendingCosts = 2;
+constexpr double kPrefixesForEachKey = 16;
 
 using Sample = std::span<const std::uint64_t>;
 
@@ -63,6 +66,26 @@ std::optional<unsigned> plan_prefix(std::vector<std::uint64_t> sample,
     if (longest_run <= static_cast<double>(window_keys)) {
       const std::uint64_t bin = (std::uint64_t{1} << low_bits) / window_keys;
       return neighbours(sample, rows, bin) <= kMostSharing ? std::optional(prefix) : std::nullopt;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<unsigned> plan_telling_prefix(std::vector<std::uint64_t> sample,
+                                            std::uint64_t rows,
+                                            unsigned bits) {
+  const double rows_a_sample = static_cast<double>(rows) / static_cast<double>(sample.size());
+  hwy::VQSort(sample.data(), sample.size(), hwy::SortAscending());
+  sample.erase(std::ranges::unique(sample).begin(), sample.end());
+  // Each sample stands for that many distinct keys at most, and as many may have been missed.
+  const double density =
+      rows_a_sample * (highest_density(sample) + std::ldexp(1, -static_cast<int>(bits)));
+  for (unsigned passes = 1; passes + kPassesMendingCosts < ceil_div(bits, 8); ++passes) {
+    const unsigned low_bits = bits - (8 * passes);
+    const auto share_a_prefix = [&](auto a, auto b) { return (a ^ b) >> low_bits == 0; };
+    if (kPrefixesForEachKey * std::ldexp(density, static_cast<int>(low_bits)) <= 1 &&
+        std::ranges::adjacent_find(sample, share_a_prefix) == sample.end()) {
+      return 8 * passes;
     }
   }
   return std::nullopt;

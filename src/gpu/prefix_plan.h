@@ -1,4 +1,4 @@
-// Whether a sort can order only the keys' first bytes in passes, and the rest in shared memory.
+// Whether a sort can order only the keys' first bytes in passes, and the rest more cheaply.
 #pragma once
 
 #include <cstdint>
@@ -18,5 +18,11 @@ std::optional<unsigned> plan_prefix(std::vector<std::uint64_t> sample,
                                     std::uint64_t rows,
                                     unsigned bits,
                                     std::uint64_t window_keys);
+
+// For keys that repeat too much for windows: how many of the highest bits tell nearly all distinct
+// keys apart, so that few rows are left to mend. The rest is as above.
+std::optional<unsigned> plan_telling_prefix(std::vector<std::uint64_t> sample,
+                                            std::uint64_t rows,
+                                            unsigned bits);
 
 }  // namespace vc::gpu

@@ -4,8 +4,10 @@
 #include <array>
 #include <bit>
 
-#include "gpu/device_column.h"
+#include "core/bitmap.h"
 #include "gpu/prefix_plan.h"
+#include "gpu/sort_launch.h"
+#include "gpu/sort_mend.h"
 
 namespace vc::gpu {
 namespace {
@@ -15,20 +17,22 @@ using vulkan::ArrayPtr;
 constexpr std::uint64_t kDigits = 256;
 static_assert(kDigits == vulkan::kWorkgroupSize, "the scan has a thread for each digit");
 constexpr std::uint64_t kMostItems = 16;
-// A small input has its own kernel with this many keys a thread, which takes a quarter of the time.
-constexpr std::uint64_t kFewItems = 4;
+// Up to here it is faster to compare each key with every other, and a group takes so many of them.
+constexpr std::uint64_t kFewRows = 4096;
+constexpr std::uint64_t kFewRowsAGroup = 16;
 // What the kernels need besides the tile.
 constexpr std::uint64_t kOtherSharedBytes = 6144;
 constexpr std::uint64_t kMostSamples = 4096;
 // Enough groups to fill the largest GPUs a few times over. More only lengthen the steps between.
 constexpr std::uint64_t kEnoughGroups = 2048;
 
-// Those in which the keys' ranks can differ.
+// Those in which the keys' ranks can differ. Nulls take a pass in any case.
 unsigned key_bits(const Column& keys, const Tuning& tuning) {
   if (is_float(keys.type) || tuning.narrow == 0) {
     return 8 * byte_width(keys.type);
   }
-  return static_cast<unsigned>(std::bit_width(keys.statistics.range.span()));
+  return static_cast<unsigned>(
+      std::bit_width(keys.statistics.range.span() | (keys.statistics.may_have_nulls ? 1 : 0)));
 }
 
 unsigned radix_passes(const Column& keys, const Tuning& tuning) {
@@ -46,39 +50,59 @@ bool may_sort_prefixes(const Column& keys, const Tuning& tuning) {
 class Moving {
  public:
   Moving(const Column& column, const Tuning& tuning)
-      : column_(column), storage_(storage_of(column, tuning)) {}
+      : whole_(column), storage_(storage_of(column, tuning)), moving_rows_(column.rows) {}
 
-  [[nodiscard]] const Encoding& encoding() const { return storage_.encoding; }
-  [[nodiscard]] const ArrayPtr& current() const { return storage_.values; }
+  [[nodiscard]] unsigned width() const { return storage_.encoding.width; }
+  [[nodiscard]] const ArrayPtr& array() const { return storage_.values; }
+  [[nodiscard]] std::uint64_t rows() const { return moving_rows_; }
+  [[nodiscard]] bool has_nulls() const { return storage_.validity != nullptr; }
+
+  // The rows that still move.
+  [[nodiscard]] Column column() const {
+    Column moving = whole_;
+    moving.rows = moving_rows_;
+    moving.statistics.may_have_nulls = has_nulls();
+    moving.storage = std::make_shared<DeviceStorage>(storage_);
+    return moving;
+  }
 
   // Returns the array that the pass must fill.
   const ArrayPtr& advance(vulkan::Recorder& recorder) {
     ArrayPtr& target = targets_.at(passes_++ % 2);
     if (!target) {
-      target = recorder.allocate(current()->bytes);
+      target = recorder.allocate(whole_.rows * width());
+      const std::uint64_t moving_bytes = moving_rows_ * width();
+      if (moving_bytes < target->bytes) {
+        recorder.copy(array(), moving_bytes, target, moving_bytes, target->bytes - moving_bytes);
+      }
     }
     return storage_.values = target;
   }
 
-  Column finish() {
-    column_.storage = std::make_shared<DeviceStorage>(storage_);
-    return column_;
+  // The rows from here on, whose keys are null, have reached their places.
+  void settle_from(std::uint64_t row) {
+    moving_rows_ = row;
+    storage_.validity = nullptr;
+  }
+
+  Column finish(ArrayPtr validity) {
+    storage_.validity = std::move(validity);
+    whole_.storage = std::make_shared<DeviceStorage>(storage_);
+    return whole_;
   }
 
  private:
-  Column column_;
+  Column whole_;
   DeviceStorage storage_;
+  std::uint64_t moving_rows_;
   std::array<ArrayPtr, 2> targets_;
   unsigned passes_ = 0;
 };
 
-// How a kernel divides a tile among its threads.
-struct Tiling {
-  std::uint64_t threads = vulkan::kWorkgroupSize;
-  std::uint64_t items = 0;
-  std::uint64_t staged_words = 0;
-
-  [[nodiscard]] std::uint64_t keys() const { return threads * items; }
+// The ranks of some valid keys, and about how many such keys there are.
+struct Sample {
+  std::vector<std::uint64_t> ranks;
+  std::uint64_t rows = 0;
 };
 
 class RadixSort {
@@ -99,35 +123,22 @@ class RadixSort {
   }
 
   SortedColumns run() {
-    const Tiling single =
-        tiling_within(std::clamp(std::bit_ceil(ceil_div(input_.rows, vulkan::kWorkgroupSize)),
-                                 kFewItems, kMostItems),
-                      element_words());
-    if (input_.rows <= single.keys()) {
-      const unsigned last_shift = 8 * (radix_passes(input_, tuning_) - 1);
-      stream_.dispatch(moving_launch("sort/single_tile.comp", single, last_shift, 8), 1);
-    } else if (!may_sort_prefixes(input_, tuning_) || !sort_prefixes_then_windows()) {
+    const bool has_nulls = keys_.has_nulls();
+    if (!has_nulls && input_.rows <= std::min(kFewRows, tuning_.many_rows / 2)) {
+      sort_few_rows();
+    } else if (!may_sort_prefixes(input_, tuning_) || !sort_by_prefixes()) {
       run_passes(0);
     }
-    return {.keys = keys_.finish(),
-            .payload = payload_ ? std::optional(payload_->finish()) : std::nullopt};
+    return {.keys = keys_.finish(has_nulls ? sorted_validity() : nullptr),
+            .payload = payload_ ? std::optional(payload_->finish(nullptr)) : std::nullopt};
   }
 
  private:
-  [[nodiscard]] unsigned payload_width() const { return payload_ ? payload_->encoding().width : 0; }
+  [[nodiscard]] unsigned payload_width() const { return payload_ ? payload_->width() : 0; }
   [[nodiscard]] std::uint64_t element_words() const {
-    return std::max(keys_.encoding().width, payload_width()) == 8 ? 2 : 1;
+    return std::max(keys_.width(), payload_width()) == 8 ? 2 : 1;
   }
   [[nodiscard]] std::uint64_t room() const { return tuning_.shared_bytes - kOtherSharedBytes; }
-
-  // With the whole tile in shared memory, at so many words an item.
-  [[nodiscard]] Tiling tiling_within(std::uint64_t most_items, std::uint64_t words) const {
-    Tiling tiling;
-    tiling.items = std::min(
-        {most_items, tuning_.thread_rows, std::bit_floor(room() / tiling.threads / 4 / words)});
-    tiling.staged_words = tiling.keys() * words;
-    return tiling;
-  }
 
   // Long tiles make long runs to write, and little shared memory lets several groups share a
   // processor. So a tile is staged in two rounds, and is twice as long where registers allow.
@@ -140,71 +151,98 @@ class RadixSort {
       tiling.threads *= 2;
     }
     tiling.items = std::min({kMostItems, tuning_.thread_rows, most_keys / tiling.threads});
-    tiling.staged_words = tiling.keys() * element_words() / 2;
     return tiling;
   }
 
+  void sort_few_rows() {
+    Launch launch = moving_launch("sort/few_rows.comp", {.items = 4}, 0);
+    launch.define("GROUP_ROWS", kFewRowsAGroup);
+    stream_.dispatch(launch, ceil_div(input_.rows, kFewRowsAGroup));
+  }
+
   // False if the rows are not sorted yet. Equal keys are still in their first order then.
-  bool sort_prefixes_then_windows() {
-    Tiling window = tiling_within(kMostItems, 1);
-    std::optional<unsigned> prefix = plan_prefix(sample(), input_.rows, bits_, window.keys());
-    if (!prefix) {
+  bool sort_by_prefixes() {
+    const Sample sample = take_sample();
+    if (sample.ranks.empty()) {
       return false;
     }
-    // Windows of half the size run faster, and are taken unless their bit costs a pass.
-    if (window.items == kMostItems && *prefix % 8 != 0) {
-      window.items /= 2;
-      ++*prefix;
+    Tiling window;
+    window.items =
+        std::min({kMostItems, tuning_.thread_rows, std::bit_floor(room() / window.threads / 4)});
+    if (auto prefix = plan_prefix(sample.ranks, sample.rows, bits_, window.keys())) {
+      // Windows of half the size run faster, and are taken unless their bit costs a pass.
+      if (window.items == kMostItems && *prefix % 8 != 0) {
+        window.items /= 2;
+        ++*prefix;
+      }
+      run_passes(bits_ - *prefix);
+      return sort_windows(window, bits_ - *prefix);
     }
-    const unsigned low_bits = bits_ - *prefix;
-    run_passes(low_bits);
+    const std::optional<unsigned> prefix = plan_telling_prefix(sample.ranks, sample.rows, bits_);
+    if (!prefix || input_.rows > kMostRowsToMend) {
+      return false;
+    }
+    run_passes(bits_ - *prefix);
+    return mend_prefixes(stream_,
+                         {.keys = keys_.column(),
+                          .payload = payload_ ? std::optional(payload_->column()) : std::nullopt},
+                         descending_, bits_ - *prefix);
+  }
 
-    stream_.pace(input_.rows);
+  bool sort_windows(const Tiling& window, unsigned low_bits) {
+    const std::uint64_t rows = keys_.rows();
+    stream_.pace(rows);
     const std::uint64_t step =
-        window.keys() *
-        std::clamp<std::uint64_t>(input_.rows / window.keys() / kEnoughGroups, 1, 8);
-    const std::uint64_t stretches = ceil_div(input_.rows, step);
+        window.keys() * std::clamp<std::uint64_t>(rows / window.keys() / kEnoughGroups, 1, 8);
+    const std::uint64_t stretches = ceil_div(rows, step);
     const ArrayPtr starts = stream_.recorder().allocate((stretches + 1) * sizeof(std::uint64_t));
-    Launch find = key_launch("sort/find_stretches.comp", window, low_bits);
+    Launch find = launch_of("sort/find_stretches.comp", window, low_bits);
     find.argument("stretches", stretches);
     find.argument("step", step);
-    find.reads("keys", keys_.current());
     find.writes("starts", starts);
     stream_.dispatch(find, ceil_div(stretches + 1, window.threads));
 
     const ArrayPtr gave_up = stream_.recorder().allocate_on_host(sizeof(std::uint32_t));
     store_element<std::uint32_t>(gave_up->mapped(0, 0), 0, 0);
-    Launch sort = key_launch("sort/sort_windows.comp", window, low_bits);
+    Launch sort = launch_of("sort/sort_windows.comp", window, low_bits);
     sort.define("PAYLOAD_BYTES", payload_width());
     sort.argument("stretches", stretches);
     sort.reads("starts", starts);
-    sort.writes("keys", keys_.current());
-    sort.writes("payload", payload_ ? payload_->current() : nullptr);
+    sort.writes(nullptr, keys_.array());  // They are sorted in place.
+    sort.writes("payload", payload_ ? payload_->array() : nullptr);
     sort.writes("gave_up", gave_up);
     stream_.dispatch(sort, stretches);
     stream_.wait();
     return load_element<std::uint32_t>(gave_up->mapped(0, 0), 0) == 0;
   }
 
-  std::vector<std::uint64_t> sample() {
-    std::vector<std::uint64_t> ranks(std::min(kMostSamples, input_.rows / 256));
-    const ArrayPtr answer = stream_.recorder().allocate_on_host(std::span(ranks).size_bytes());
-    Launch launch = key_launch("sort/sample.comp", {});
-    launch.reads("keys", keys_.current());
-    launch.argument("samples", ranks.size());
-    launch.writes("ranks", answer);
-    stream_.dispatch(launch, ceil_div(ranks.size(), vulkan::kWorkgroupSize));
+  Sample take_sample() {
+    const std::uint64_t samples = std::min(kMostSamples, input_.rows / 256);
+    const ArrayPtr answer =
+        stream_.recorder().allocate_on_host(samples * 2 * sizeof(std::uint64_t));
+    Launch launch = launch_of("sort/sample.comp", {}, 0);
+    launch.argument("samples", samples);
+    launch.writes("answer", answer);
+    stream_.dispatch(launch, ceil_div(samples, vulkan::kWorkgroupSize));
     stream_.wait();
-    std::memcpy(ranks.data(), answer->mapped(0, 0), answer->bytes);
-    return ranks;
+    std::vector<std::uint64_t> words(2 * samples);
+    std::memcpy(words.data(), answer->mapped(0, 0), answer->bytes);
+    Sample sample;
+    for (std::size_t i = 0; i < words.size(); i += 2) {
+      if (words[i + 1] != 0) {
+        sample.ranks.push_back(words[i]);
+      }
+    }
+    sample.rows = input_.rows * sample.ranks.size() / samples;
+    return sample;
   }
 
-  // Orders the bits from `shift` up. The passes share them evenly, as fewer digits make longer
+  // Orders the bits from `first` up. The passes share them evenly, as fewer digits make longer
   // runs.
-  void run_passes(unsigned shift) {
-    while (shift < bits_) {
+  void run_passes(unsigned first) {
+    for (unsigned shift = first; shift < bits_ && keys_.rows() != 0;) {
       const auto width = static_cast<unsigned>((bits_ - shift) / ceil_div(bits_ - shift, 8));
-      run_pass(shift, width);
+      run_pass(shift, width, low_bits(shift) - low_bits(first));
       shift += width;
     }
   }
@@ -215,59 +253,75 @@ class RadixSort {
                scratch && scratch->bytes >= bytes ? scratch : stream_.recorder().allocate(bytes);
   }
 
-  void run_pass(unsigned shift, unsigned width) {
+  // The first pass also moves any nulls to the end, where the others leave them.
+  void run_pass(unsigned shift, unsigned width, std::uint64_t ordered_bits) {
     const Tiling tiling = pass_tiling(width);
-    const std::uint64_t tiles = ceil_div(input_.rows, tiling.keys());
+    const std::uint64_t tiles = ceil_div(keys_.rows(), tiling.keys());
     const unsigned block_shift = std::min<unsigned>(std::bit_width(tiles / kEnoughGroups), 6);
     const std::uint64_t block_count = ceil_div(tiles, std::uint64_t{1} << block_shift);
-    stream_.pace(input_.rows);
-    Launch count = key_launch("sort/count.comp", tiling, shift, width);
+    stream_.pace(keys_.rows());
+    Launch count = launch_of("sort/count.comp", tiling, shift);
+    count.argument("digit_mask", low_bits(width));
     count.argument("block_shift", block_shift);
-    count.reads("keys", keys_.current());
     count.writes("counts", with_room(counts_, tiles * kDigits * sizeof(std::uint32_t)));
     count.writes("blocks", with_room(blocks_, block_count * kDigits * sizeof(std::uint64_t)));
     stream_.dispatch(count, block_count);
+    const std::uint64_t valid_rows = scan_blocks(block_count);
 
-    Launch scan("sort/scan_blocks.comp");
-    scan.argument("block_count", block_count);
-    scan.writes("blocks", blocks_);
-    stream_.dispatch(scan, kDigits);
-
-    Launch scatter = moving_launch("sort/scatter.comp", tiling, shift, width);
-    scatter.define("WIDE_ROWS", input_.rows >> 32 != 0 || tuning_.wide_rows != 0 ? 1 : 0);
+    Launch scatter = moving_launch("sort/scatter.comp", tiling, shift);
+    scatter.define("STAGED_WORDS", tiling.keys() * element_words() / 2)
+        .define("WIDE_ROWS", input_.rows >> 32 != 0 || tuning_.wide_rows != 0 ? 1 : 0);
+    scatter.argument("digit_mask", low_bits(width));
+    scatter.argument("ordered_bits", ordered_bits);
+    scatter.argument("valid_rows", valid_rows);
     scatter.argument("block_shift", block_shift);
     scatter.reads("counts", counts_);
     scatter.reads("blocks", blocks_);
     stream_.dispatch(scatter, tiles);
+    keys_.settle_from(valid_rows);
+    if (payload_) {
+      payload_->settle_from(valid_rows);
+    }
   }
 
-  [[nodiscard]] Launch key_launch(const char* shader_file,
-                                  const Tiling& tiling,
-                                  unsigned shift = 0,
-                                  unsigned digit_bits = 0) const {
-    Launch launch(shader_file, tiling.threads);
-    launch.define("ITEMS", tiling.items)
-        .define("KEY_BYTES", keys_.encoding().width)
-        .define("FLOAT_KEYS", is_float(input_.type) ? 1 : 0);
+  // Returns how many keys are valid, which takes a wait if some may not be.
+  std::uint64_t scan_blocks(std::uint64_t block_count) {
+    Launch scan("sort/scan_blocks.comp");
+    scan.argument("block_count", block_count);
+    scan.writes("blocks", blocks_);
+    if (!keys_.has_nulls()) {
+      stream_.dispatch(scan, kDigits);
+      return keys_.rows();
+    }
+    const ArrayPtr answer = stream_.recorder().allocate_on_host(sizeof(std::uint64_t));
+    scan.writes("valid_rows", answer);
+    stream_.dispatch(scan, kDigits);
+    stream_.wait();
+    return load_element<std::uint64_t>(answer->mapped(0, 0), 0);
+  }
+
+  ArrayPtr sorted_validity() {
+    ArrayPtr validity = stream_.recorder().allocate(buffer_bytes(0, input_.rows));
+    Launch launch("sort/fill_validity.comp");
     launch.argument("rows", input_.rows);
-    launch.argument(
-        "lowest", static_cast<std::uint64_t>(input_.statistics.range.min) - keys_.encoding().base);
-    launch.argument("shift", shift);
-    launch.argument("digit_mask", (1U << digit_bits) - 1);
-    launch.argument("flip", descending_ ? ~std::uint64_t{0} : 0);
-    return launch;
+    launch.argument("valid_rows", keys_.rows());
+    launch.writes("validity", validity);
+    stream_.dispatch(launch, ceil_div(input_.rows, std::uint64_t{32} * vulkan::kWorkgroupSize));
+    return validity;
   }
 
-  Launch moving_launch(const char* shader_file,
-                       const Tiling& tiling,
-                       unsigned shift,
-                       unsigned digit_bits) {
-    Launch launch = key_launch(shader_file, tiling, shift, digit_bits);
-    launch.define("PAYLOAD_BYTES", payload_width()).define("STAGED_WORDS", tiling.staged_words);
-    launch.reads("keys", keys_.current());
+  [[nodiscard]] Launch launch_of(const char* shader_file,
+                                 const Tiling& tiling,
+                                 unsigned shift) const {
+    return key_launch(shader_file, tiling, keys_.column(), descending_, shift);
+  }
+
+  Launch moving_launch(const char* shader_file, const Tiling& tiling, unsigned shift) {
+    Launch launch = launch_of(shader_file, tiling, shift);
+    launch.define("PAYLOAD_BYTES", payload_width());
     launch.writes("sorted_keys", keys_.advance(stream_.recorder()));
     if (payload_) {
-      launch.reads("payload", payload_->current());
+      launch.reads("payload", payload_->array());
       launch.writes("sorted_payload", payload_->advance(stream_.recorder()));
     }
     return launch;

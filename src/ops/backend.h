@@ -99,7 +99,7 @@ class Session {
   // integers or booleans, and f64 from f64. The column has no nulls.
   virtual Column running_total(const Column& column, const Column& result) = 0;
 
-  // A stable sort. Neither column is a bitmap or has nulls.
+  // A stable sort. Neither column is a bitmap. Only the keys may have nulls, which come last.
   virtual SortedColumns sort(const Column& keys,
                              const std::optional<Column>& payload,
                              bool descending) = 0;

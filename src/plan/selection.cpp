@@ -14,7 +14,7 @@ namespace {
 
 using enum Function;
 
-// As many as a GPU sorts in one small dispatch.
+// Few enough to sort in no time.
 constexpr std::uint64_t kSampleBuckets = 1024;
 // A sample of more than this share of the rows would cost a good part of a pass over them all.
 constexpr std::uint64_t kRowsASample = 256;
@@ -37,38 +37,54 @@ class Merits {
   [[nodiscard]] ValueId value() const { return merit_; }
 
   // Keeps the rows with the merit in row `place` of the column, and all that sort before any of
-  // them.
-  void keep_from(Flow& flow, const Column& merits, std::uint64_t place) const {
+  // them. Returns the keys, which may no longer have nulls.
+  std::vector<ValueId> keep_from(Flow& flow, const Column& merits, std::uint64_t place) const {
     Program& program = flow.program;
     const ValueId key = keys_.values[0];
     if (keys_.values.size() > 1 || packing_.radixes().size() > 1 ||
         byte_width(program[key].type) == 0) {
       const ValueId least = flow.fetch(merits, program.number(Type::Int64, place));
-      return flow.filter(
-          program.apply(GreaterEqual, {merit_, program.convert(least, Type::UInt32)}));
+      flow.filter(program.apply(GreaterEqual, {merit_, program.convert(least, Type::UInt32)}));
+      return keys_.values;
     }
-    // A single key is compared as it is, which takes a fraction of the work.
-    const ValueId last =
-        flow.fetch(last_key(flow.fresh(1), merits, place), program.number(Type::Int64, 0));
+    // A single key is compared with a constant, which saves more than the wait for that costs.
+    const Scalar last = last_key(flow.fresh(1), merits, place);
     const KeyOrder order = keys_.orders[0];
-    ValueId passes = order.descending ? program.apply(Not, {program.apply(Less, {key, last})})
-                                      : program.apply(LessEqual, {key, last});
-    if (!order.descending && is_float(program[key].type)) {
-      passes = program.apply(Or, {passes, program.apply(IsNan, {last})});
+    if (!last.valid) {
+      flow.filter(order.nulls_last ? program.always_true() : program.apply(IsNull, {key}));
+      return {key};
     }
-    flow.filter(
-        program.apply(Or, {passes, program.apply(IsNull, {order.nulls_last ? last : key})}));
+    const ValueId passes = is_not_after(program, key, last, order.descending);
+    if (!order.nulls_last) {
+      flow.filter(program.apply(Or, {passes, program.apply(IsNull, {key})}));
+      return {key};
+    }
+    flow.filter(passes);
+    return {flow.drop_nulls(key)};
   }
 
  private:
-  [[nodiscard]] Column last_key(Flow one_row, const Column& merits, std::uint64_t place) const {
+  static ValueId is_not_after(Program& program, ValueId key, const Scalar& last, bool descending) {
+    if (is_float(last.type) && std::isnan(last.real)) {
+      return program.apply(descending ? IsNan : IsNotNull, {key});
+    }
+    const ValueId limit = program.constant(last);
+    return descending ? program.apply(Not, {program.apply(Less, {key, limit})})
+                      : program.apply(LessEqual, {key, limit});
+  }
+
+  [[nodiscard]] Scalar last_key(Flow one_row, const Column& merits, std::uint64_t place) const {
     Program& program = one_row.program;
     const ValueId least = one_row.fetch(merits, program.number(Type::Int64, place));
     const ValueId word =
         program.apply(Subtract, {program.number(Type::UInt64, highest_),
                                  program.apply(Multiply, least, Int128{1} << dropped_)});
-    one_row.note("let", [] { return "the threshold as a key"; });
-    return one_row.column(packing_.unpack(program, {&word, 1})[0]);
+    const Accumulator key{.kind = Accumulation::First,
+                          .input = packing_.unpack(program, {&word, 1})[0]};
+    const State state = one_row.reduce({&key, 1}, [] { return "the threshold as a key"; })[0];
+    const Type type = program[key.input].type;
+    const bool is_null = state.high % 2 == 0 && one_row.driver().options().computes;
+    return is_null ? Scalar::null(type) : Scalar::from_bits(type, state.low);
   }
 
   const SortKeys& keys_;
@@ -205,11 +221,15 @@ Flow sort_first_rows(Flow flow, const SortKeys& keys, std::uint64_t limit) {
   const auto place = static_cast<std::uint64_t>(expected + (3.5 * std::sqrt(expected)) + 2);
 
   Flow passing = flow;
-  merits.keep_from(passing, sample_merits(flow, merits.value(), samples), place);
+  const std::vector<ValueId> passing_keys =
+      merits.keep_from(passing, sample_merits(flow, merits.value(), samples), place);
+  std::vector<ValueId> carried = passing.carried();
+  std::ranges::replace(carried, keys.values[0], passing_keys[0]);
+  passing.carry(flow, carried);
   passing.note("select",
                [&] { return fmt::format("the rows that may be among the first {}", limit); });
   const auto others = std::ssize(passing.held);
-  std::ranges::copy(keys.values, std::back_inserter(passing.held));
+  std::ranges::copy(passing_keys, std::back_inserter(passing.held));
   Flow few = passing.materialized();
   if (few.rows() < limit) {
     return sort_flow(std::move(flow), keys);

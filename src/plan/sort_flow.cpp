@@ -6,12 +6,13 @@
 namespace vc {
 namespace {
 
-// Values on their way through a sort, as words that are neither null nor bitmaps.
+// Values on their way through a sort, as words that are not bitmaps, nor null unless allowed.
 class Cargo {
  public:
-  Cargo(Program& program, const SortKeys& values) : values_(values.values) {
+  Cargo(Program& program, const SortKeys& values, bool allows_nulls = false)
+      : values_(values.values) {
     const Value first = program[values_[0]];
-    if (values_.size() == 1 && !first.nullable && byte_width(first.type) != 0) {
+    if (values_.size() == 1 && (allows_nulls || !first.nullable) && byte_width(first.type) != 0) {
       words_ = values_;
       return;
     }
@@ -35,8 +36,8 @@ class Cargo {
   }
 
   // Notes what each value has become in `output`, given its only word in the new order.
-  void restore(Flow& output, const Column& word, std::map<ValueId, ValueId>& moved) const {
-    std::vector<ValueId> restored = {output.load(word)};
+  void restore(Flow& output, ValueId word, std::map<ValueId, ValueId>& moved) const {
+    std::vector<ValueId> restored = {word};
     if (packing_ && words_.size() == 1) {
       restored = packing_->unpack(output.program, restored);
     }
@@ -78,46 +79,26 @@ std::vector<ValueId> not_restored(std::span<const ValueId> carried, const Cargo&
   return others;
 }
 
-// As one more code, the nulls would be a crowd of equal keys, which costs wide keys their
-// shortcuts.
-bool sets_nulls_aside(const Flow& flow, const SortKeys& keys) {
-  const Value& key = flow.program[keys.values[0]];
-  return keys.values.size() == 1 && key.nullable &&
-         flow.rows() >= flow.driver().tuning().many_rows &&
-         (is_float(key.type) || key.range.span() >> 24 != 0);
-}
-
-Flow sort_valid_rows(Flow flow, const SortKeys& keys) {
-  const ValueId key = keys.values[0];
-  Flow nulls = flow;
-  nulls.filter(nulls.program.apply(Function::IsNull, {key}));
-  nulls.note("filter", [] { return "the rows whose key is null"; });
-  const ValueId valid = flow.drop_nulls(key);
-  flow.note("filter", [] { return "the rows whose key is not null"; });
-  std::vector<ValueId> carried = flow.carried();
-  std::ranges::replace(carried, key, valid);
-  flow.carry(nulls, carried);
-  Flow sorted = sort_flow(std::move(flow), {.values = {valid}, .orders = keys.orders});
-
-  std::array parts = {sorted.collect(sorted.carried()), nulls.collect(nulls.carried())};
-  if (!keys.orders.empty() && !keys.orders[0].nulls_last) {
-    std::swap(parts[0], parts[1]);
-  }
-  Flow whole = sorted.fresh(parts[0].rows + parts[1].rows);
-  for (std::size_t i = 0; i < carried.size(); ++i) {
-    carried[i] = whole.load(whole.concat(std::array{parts[0].columns[i], parts[1].columns[i]}));
-  }
-  whole.carry(nulls, carried);
-  return whole;
+// A back end puts nulls last. To have them first, its rows are read from the first null, in a
+// circle.
+ValueId row_with_nulls_first(Flow& output, const Column& keys) {
+  Flow null_keys = output.fresh(keys.rows);
+  null_keys.filter(null_keys.program.apply(Function::IsNull, {null_keys.load(keys)}));
+  null_keys.note("filter", [] { return "the rows whose key is null"; });
+  const std::uint64_t nulls = null_keys.count();
+  Program& program = output.program;
+  const ValueId back = program.apply(Function::Subtract, output.row_index(), nulls);
+  const ValueId row =
+      program.apply(Function::IfElse, {program.apply(Function::Less, back, 0),
+                                       program.apply(Function::Add, back, keys.rows), back});
+  return program.bounded(row, {.min = 0, .max = std::max<std::uint64_t>(keys.rows, 1) - 1});
 }
 
 }  // namespace
 
 Flow sort_flow(Flow flow, const SortKeys& keys) {
-  if (sets_nulls_aside(flow, keys)) {
-    return sort_valid_rows(std::move(flow), keys);
-  }
-  const Cargo key(flow.program, keys);
+  // As one more code, nulls would take passes to pack and unpack, and be a crowd of equal keys.
+  const Cargo key(flow.program, keys, flow.rows() >= flow.driver().tuning().many_rows);
   const bool descending = !key.is_packed() && !keys.orders.empty() && keys.orders[0].descending;
   std::vector<ValueId> carried = flow.carried();
   const std::vector<ValueId> others = not_restored(carried, key);
@@ -147,14 +128,20 @@ Flow sort_flow(Flow flow, const SortKeys& keys) {
   Flow output = flow.fresh(table.rows);
   output.note("scan",
               [&] { return gathers ? "the rows, through the sorted order" : "the sorted rows"; });
+  std::optional<ValueId> row;
+  if (sorted.keys.statistics.may_have_nulls && !keys.orders.empty() && !keys.orders[0].nulls_last) {
+    row = row_with_nulls_first(output, sorted.keys);
+  }
+  const auto read = [&](const Column& column) {
+    return row ? output.fetch(column, *row) : output.load(column);
+  };
   std::map<ValueId, ValueId> moved;
-  key.restore(output, sorted.keys, moved);
+  key.restore(output, read(sorted.keys), moved);
   if (payload) {
-    payload->restore(output, sorted.payload.value(), moved);
+    payload->restore(output, read(sorted.payload.value()), moved);
   }
   for (std::size_t i = 0; gathers && i < others.size(); ++i) {
-    moved[others[i]] =
-        output.fetch(table.columns[words.size() + i], output.load(sorted.payload.value()));
+    moved[others[i]] = output.fetch(table.columns[words.size() + i], read(sorted.payload.value()));
   }
   for (ValueId& id : carried) {
     id = moved.at(id);

@@ -76,6 +76,16 @@ TEST_P(Order, SortOfFewRowsIsStable) {
   }
 }
 
+// On a GPU, most workgroups that keep nothing leave without a running total.
+TEST_P(Order, AFilterKeepsRowsThatLieFarApart) {
+  const Frame frame = {random.column("a", VC_INT8, 1'200'000, Spread::Small, 0.1)};
+  const auto is_row = [](Int128 row) { return call("eq", {col("row"), integer(row)}); };
+  for (const Int128 last : {40'000, 1'150'000, 1'199'999}) {
+    EXPECT_TRUE(
+        agrees(frame, {RowIndex{"row"}, Filter{call("or", {is_row(20'000), is_row(last)})}}));
+  }
+}
+
 TEST_P(Order, FirstRowsOfASort) {
   for (const Spread spread : {Spread::Extreme, Spread::Small}) {
     const Frame frame = {random.column("a", VC_FLOAT64, 20'000, spread, 0.1),

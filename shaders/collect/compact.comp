@@ -124,6 +124,11 @@ uint64_t filter_span(uint span) {
   return survivors;
 }
 
+// A span that keeps nothing need not wait for the others. Some do, so that no look-back is long.
+bool must_total(uint span) {
+  return span % 64 == 63 || span == BATCH_SPANS - 1;
+}
+
 void main() {
   uint span = take_span(BATCH_SPANS);
   if (span >= BATCH_SPANS) {
@@ -141,6 +146,10 @@ void main() {
     uint before =
         workgroup_exclusive_sum(bitCount(uint(found)) + bitCount(uint(found >> 32)), count);
     publish(cursor, BATCH_SPANS, OWN_COUNT, count);
+    if (cursor == span && count == 0 && !must_total(span)) {
+      report_if_loops_were_cut();
+      return;
+    }
     if (cursor == span) {
       survivors = found;
       span_count = count;

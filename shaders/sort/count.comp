@@ -14,9 +14,9 @@ void count_tile(uint64_t tile) {
   uint valid[LOADS];
   UNROLLED for (uint l = 0; l < LOADS; ++l) {
     uint index = l * WORKGROUP + thread();
-    valid[l] = ~0u;
+    // Within the branch, each of these loads would be waited for in turn.
+    valid[l] = validity_from(tile * TILE_KEYS + min(index * KEYS_A_LOAD, size - 1));
     if (index * KEYS_A_LOAD < size) {
-      valid[l] = validity_from(tile * TILE_KEYS + index * KEYS_A_LOAD);
       loaded[l] = load(arg_keys, tile * (TILE_KEYS / KEYS_A_LOAD) + index, KEYS_A_LOAD * KEY_BYTES);
     }
   }

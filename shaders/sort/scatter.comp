@@ -13,7 +13,7 @@
 shared Row displacements[DIGITS];
 Row null_displacement;
 
-#define MAY_BE_UNSTABLE (PAYLOAD_BYTES == 0 && FLOAT_KEYS == 0 && HAS_NULLS == 0)
+#define MAY_BE_UNSTABLE (PAYLOAD_BYTES == 0 && FLOAT_KEYS == 0)
 #define AT_ONCE min(ITEMS / rounds(ELEMENT_BYTES), 4)
 #if PAYLOAD_BYTES != 0
 // The digits of the sorted tile, up to four in a word.
@@ -85,9 +85,13 @@ void main() {
   Row first_output_row =
       Row(load_u64(arg_blocks, (tile >> uint(arg_block_shift)) * DIGITS + digit)) +
       load(arg_counts, tile * DIGITS + digit, 4).x;
+#if HAS_NULLS
+  load_validity();
+  Row earlier = first_output_row - Row(load_u64(arg_blocks, digit));
+#endif
   uint digit_start = may_rank_unstably() ? rank_items_unstably() : rank_items();
 #if HAS_NULLS
-  place_nulls(has_digit() ? first_output_row - Row(load_u64(arg_blocks, digit)) : 0);
+  place_nulls(has_digit() ? earlier : 0);
 #endif
   if (has_digit()) {
     displacements[digit] = first_output_row - digit_start;

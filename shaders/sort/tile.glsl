@@ -38,6 +38,25 @@ void load_items(Array column, uint bytes) {
   EACH_ITEM if (is_present(i)) items[i] = load(column, first + i * TEAM, bytes).xy;
 }
 
+#if HAS_NULLS
+// A word for each item of each team. Slots past the end of the keys count as nulls.
+void load_validity() {
+  if (thread() < TILE_KEYS / 32) {
+    uint present = low_mask(max(int(size - 32 * thread()), 0));
+    tile_validity[thread()] =
+        validity_from(tile * TILE_KEYS + (present != 0 ? 32 * thread() : 0)) & present;
+  }
+}
+
+uint team_validity(uint item) {
+  return tile_validity[thread() / TEAM * ITEMS + item];
+}
+
+bool is_valid(uint item) {
+  return (team_validity(item) & (1u << (thread() % TEAM))) != 0;
+}
+#endif
+
 // Slots past the end of the keys sort last.
 uint counter_of(uint item) {
   return thread() / TEAM * DIGITS + (is_present(item) ? digit_of(items[item]) : DIGITS - 1);
@@ -52,21 +71,14 @@ void rank_within_teams(out uint counted[ITEMS]) {
   if (thread() < TEAMS) {
     scratch[NULL_COUNTERS + thread()] = 0;
   }
-  if (thread() < TILE_KEYS / 32) {
-    uint present = low_mask(max(int(size - 32 * thread()), 0));
-    tile_validity[thread()] =
-        validity_from(tile * TILE_KEYS + (present != 0 ? 32 * thread() : 0)) & present;
-  }
 #endif
   barrier();
   EACH_ITEM {
     uint counter = counter_of(i);
     uint peers = team_match(counter % DIGITS);
 #if HAS_NULLS
-    uint valid = tile_validity[thread() / TEAM * ITEMS + i];
-    bool is_valid = (valid & (1u << (thread() % TEAM))) != 0;
-    counter = is_valid ? counter : NULL_COUNTERS + thread() / TEAM;
-    peers = is_valid ? peers & valid : ~valid;
+    counter = is_valid(i) ? counter : NULL_COUNTERS + thread() / TEAM;
+    peers = is_valid(i) ? peers & team_validity(i) : ~team_validity(i);
 #endif
     uint earlier_peers = bitCount(peers & low_mask(thread() % TEAM));
     uint seen = scratch[counter];
@@ -119,20 +131,28 @@ uint rank_items() {
   return digit_start;
 }
 
-// The same for a whole tile without nulls, in a fraction of the work, but equal digits come in any
-// order.
+// The same for a whole tile, in a fraction of the work, but equal digits come in any order.
 uint rank_items_unstably() {
   if (has_digit()) {
     scratch[thread()] = 0;
   }
+  if (HAS_NULLS != 0 && thread() == 0) {
+    scratch[DIGITS] = 0;
+  }
   barrier();
   uint counted[ITEMS];
   EACH_ITEM {
-    uint digit = digit_of(items[i]);
-    counted[i] = atomicAdd(scratch[digit], 1) | (digit << 16);
+    uint counter = digit_of(items[i]);
+#if HAS_NULLS
+    counter = is_valid(i) ? counter : DIGITS;
+#endif
+    counted[i] = atomicAdd(scratch[counter], 1) | (counter << 16);
   }
   barrier();
   uint digit_start = workgroup_exclusive_sum(has_digit() ? scratch[thread()] : 0, valid_size);
+  if (HAS_NULLS != 0 && thread() == 0) {
+    scratch[DIGITS] = valid_size;
+  }
   if (has_digit()) {
     scratch[thread()] = digit_start;
   }

@@ -287,7 +287,7 @@ GroupAbilities group_abilities(const Runtime& runtime) {
   return {.adds_floats = true,
           .has_wide_max = true,
           .tables = runtime.threads.size(),
-          .rows_a_hashed_group = std::uint64_t{2} * std::max(runtime.threads.size(), 2U)};
+          .rows_a_hashed_group = std::max(runtime.threads.size(), 4U)};
 }
 
 std::unique_ptr<GroupSink> open_group(Runtime& runtime,

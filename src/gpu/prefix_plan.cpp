@@ -31,9 +31,11 @@ double highest_density(Sample sorted) {
       gap = std::min(gap, sorted[i] - sorted[i - span]);
     }
     // Chance alone makes the least of many gaps this much smaller than their mean: it is the
-    // Wilson-Hilferty quantile of their gamma distribution, 3.7 deviations down.
+    // Wilson-Hilferty quantile of their gamma distribution, further down the more gaps there are.
     const auto count = static_cast<double>(span);
-    const double luck = std::pow(1 - (3.7 / 3 / std::sqrt(count)), 3);
+    const double deviations =
+        1 + std::sqrt(2 * std::log(static_cast<double>(sorted.size()) / count));
+    const double luck = std::pow(1 - (deviations / 3 / std::sqrt(count)), 3);
     density = std::max(density, count * luck / (static_cast<double>(gap) + 1));
   }
   return density;

@@ -39,6 +39,10 @@ unsigned radix_passes(const Column& keys, const Tuning& tuning) {
   return static_cast<unsigned>(ceil_div(key_bits(keys, tuning), 8));
 }
 
+bool has_few_rows(const Column& keys, const Tuning& tuning) {
+  return !keys.statistics.may_have_nulls && keys.rows <= std::min(kFewRows, tuning.many_rows / 2);
+}
+
 bool may_sort_prefixes(const Column& keys, const Tuning& tuning) {
   const std::uint64_t tiles = keys.rows / (kMostItems * vulkan::kWorkgroupSize);
   const std::uint64_t fewest_passes = ceil_div(std::bit_width(tiles | 1), 8);
@@ -124,7 +128,7 @@ class RadixSort {
 
   SortedColumns run() {
     const bool has_nulls = keys_.has_nulls();
-    if (!has_nulls && input_.rows <= std::min(kFewRows, tuning_.many_rows / 2)) {
+    if (has_few_rows(input_, tuning_)) {
       sort_few_rows();
     } else if (!may_sort_prefixes(input_, tuning_) || !sort_by_prefixes()) {
       run_passes(0);
@@ -140,11 +144,12 @@ class RadixSort {
   }
   [[nodiscard]] std::uint64_t room() const { return tuning_.shared_bytes - kOtherSharedBytes; }
 
-  // Long tiles make long runs to write, and little shared memory lets several groups share a
-  // processor. So a tile is staged in two rounds, and is twice as long where registers allow.
-  [[nodiscard]] Tiling pass_tiling(unsigned digit_bits) const {
+  // Long tiles make long runs to write, so a tile is twice as long where registers allow. Ranking
+  // unstably, as the first two passes over bare integers mostly do, needs fewer.
+  [[nodiscard]] Tiling pass_tiling(unsigned digit_bits, std::uint64_t ordered_bits) const {
     const std::uint64_t most_keys = std::bit_floor(room() / (payload_ ? 5 : 4));
-    const bool is_long = payload_ ? digit_bits == 8 : element_words() == 1;
+    const bool is_unstable = !is_float(input_.type) && std::popcount(ordered_bits) <= 8;
+    const bool is_long = payload_ ? digit_bits == 8 : element_words() == 1 || is_unstable;
     Tiling tiling;
     if (is_long && input_.rows >= tuning_.many_rows && most_keys >= tiling.threads * kMostItems &&
         stream_.device().most_threads() >= 2 * tiling.threads) {
@@ -152,6 +157,13 @@ class RadixSort {
     }
     tiling.items = std::min({kMostItems, tuning_.thread_rows, most_keys / tiling.threads});
     return tiling;
+  }
+
+  // Little shared memory lets several groups share a processor, so all but short tiles of narrow
+  // rows are staged in two rounds.
+  [[nodiscard]] std::uint64_t staged_words(const Tiling& tiling) const {
+    const bool is_small = element_words() == 1 && tiling.threads == vulkan::kWorkgroupSize;
+    return is_small ? tiling.keys() : tiling.keys() * element_words() / 2;
   }
 
   void sort_few_rows() {
@@ -255,7 +267,7 @@ class RadixSort {
 
   // The first pass also moves any nulls to the end, where the others leave them.
   void run_pass(unsigned shift, unsigned width, std::uint64_t ordered_bits) {
-    const Tiling tiling = pass_tiling(width);
+    const Tiling tiling = pass_tiling(width, ordered_bits);
     const std::uint64_t tiles = ceil_div(keys_.rows(), tiling.keys());
     const unsigned block_shift = std::min<unsigned>(std::bit_width(tiles / kEnoughGroups), 6);
     const std::uint64_t block_count = ceil_div(tiles, std::uint64_t{1} << block_shift);
@@ -269,7 +281,7 @@ class RadixSort {
     const std::uint64_t valid_rows = scan_blocks(block_count);
 
     Launch scatter = moving_launch("sort/scatter.comp", tiling, shift);
-    scatter.define("STAGED_WORDS", tiling.keys() * element_words() / 2)
+    scatter.define("STAGED_WORDS", staged_words(tiling))
         .define("WIDE_ROWS", input_.rows >> 32 != 0 || tuning_.wide_rows != 0 ? 1 : 0);
     scatter.argument("digit_mask", low_bits(width));
     scatter.argument("ordered_bits", ordered_bits);
@@ -342,9 +354,12 @@ class RadixSort {
 
 std::string sort_strategy(const Column& keys, const Tuning& tuning) {
   const unsigned passes = radix_passes(keys, tuning);
-  return fmt::format(
-      "radix sort, {} pass{} of 8 bits{}", passes, passes == 1 ? "" : "es",
-      may_sort_prefixes(keys, tuning) ? ", or fewer and a sort in shared memory" : "");
+  const char* shortcut = has_few_rows(keys, tuning) ? ", done by counting at this size" : "";
+  if (may_sort_prefixes(keys, tuning)) {
+    shortcut = ", or fewer and a sort within each prefix";
+  }
+  return fmt::format("radix sort, {} pass{} of 8 bits{}", passes, passes == 1 ? "" : "es",
+                     shortcut);
 }
 
 SortedColumns radix_sort(Stream& stream,

@@ -31,7 +31,8 @@ Rank rank_of(uvec2 stored) {
 #elif FLOAT_KEYS
   Rank rank = fn_order_key(fn_canonical(F32(stored.x)));
 #else
-  Rank rank = stored.x - uint(arg_lowest);
+  // A short signed key is loaded without its sign, and so wraps at its own width.
+  Rank rank = (stored.x - uint(arg_lowest)) & low_mask(8 * KEY_BYTES);
 #endif
   return rank ^ Rank(arg_flip);
 }

@@ -47,8 +47,7 @@ def _answer(result: Any) -> list:
     table = pa.table(result)
     if table.num_rows != 1:
         return table.columns
-    values = (column[0].as_py() for column in table.columns)
-    return [value if isinstance(value, float) else int(value) for value in values]
+    return [column[0].as_py() for column in table.columns]
 
 
 class Bench:

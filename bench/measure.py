@@ -7,6 +7,7 @@ import statistics
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import Any
 
 import pyarrow as pa
@@ -56,7 +57,7 @@ def chunked(values: Any) -> pa.ChunkedArray:
 def _is_same(actual: Any, expected: Any) -> bool:
     if isinstance(expected, float):
         return math.isclose(actual, expected, rel_tol=1e-9)
-    if isinstance(expected, int):
+    if isinstance(expected, int | Decimal | str):
         return actual == expected
     return chunked(actual).equals(chunked(expected))
 

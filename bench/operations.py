@@ -1,4 +1,4 @@
-"""Every operation once, on columns with 5% nulls, through Python and beside Arrow's kernels."""
+"""Every operation on numbers once, with 5% nulls, through Python and beside Arrow's kernels."""
 
 import functools
 from collections.abc import Callable, Iterator
@@ -97,7 +97,29 @@ def _plain(result: Any) -> Any:
     return pa.array(result) if hasattr(result, "__arrow_c_array__") else result
 
 
-def rows(bench: Bench) -> Iterator[Row]:
+class Columns:
+    """The same columns on the host and on the device."""
+
+    def __init__(self, bench: Bench, columns: dict[str, pa.Array]) -> None:
+        self._timer = bench.context.timer
+        self._on_host = SimpleNamespace(**columns)
+        table = bench.context.table(columns)
+        self._resident = SimpleNamespace(
+            vc=bench.vc, table=table, **{name: table[name] for name in columns}
+        )
+
+    def case(self, ours: Callable, arrow: Callable) -> Case:
+        def answer(result: Any) -> list:
+            return [_plain(result)]
+
+        contenders = {
+            "python": lambda: Run(lambda: ours(self._resident), answer, self._timer),
+            "arrow": lambda: Run(lambda: arrow(self._on_host), answer),
+        }
+        return Case(answer(arrow(self._on_host)), contenders)
+
+
+def _numbers(bench: Bench) -> dict[str, pa.Array]:
     random, count = np.random.default_rng(bench.seed), bench.rows
     values = {
         "i": random.integers(-(10**6), 10**6, count),
@@ -108,20 +130,10 @@ def rows(bench: Bench) -> Iterator[Row]:
         "q": random.random(count) < 0.5,
     }
     columns = {name: bench.with_nulls(each, 0.05) for name, each in values.items()}
-    columns["rows"] = pa.array(random.integers(0, count, count))
-    on_host = SimpleNamespace(**columns)
-    table = bench.context.table(columns)
-    resident = SimpleNamespace(vc=bench.vc, table=table, **{name: table[name] for name in columns})
+    return columns | {"rows": pa.array(random.integers(0, count, count))}
 
-    def build(ours: Callable, arrow: Callable) -> Case:
-        def answer(result: Any) -> list:
-            return [_plain(result)]
 
-        contenders = {
-            "python": lambda: Run(lambda: ours(resident), answer, bench.context.timer),
-            "arrow": lambda: Run(lambda: arrow(on_host), answer),
-        }
-        return Case(answer(arrow(on_host)), contenders)
-
+def rows(bench: Bench) -> Iterator[Row]:
+    columns = functools.cache(lambda: Columns(bench, _numbers(bench)))
     for name, ways in OPERATIONS.items():
-        yield Row("", name, functools.partial(build, *ways))
+        yield Row("", name, lambda ways=ways: columns().case(*ways))

@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 import operations
 import targets
+import typed_operations
 from measure import Timing, measure
 
 from bench import Bench
@@ -102,7 +103,8 @@ def main() -> None:
     def timings_of(row: targets.Row | None) -> dict[str, Timing]:
         return {name: Timing(**each) for name, each in saved_for(row).items()} if row else {}
 
-    for row in (operations if arguments.operations else targets).rows(bench):
+    modules = (operations, typed_operations) if arguments.operations else (targets,)
+    for row in (row for module in modules for row in module.rows(bench)):
         label = row.label
         if not re.search(arguments.cases, label):
             continue

@@ -1,6 +1,5 @@
 """The cases that have a speed target."""
 
-import datetime
 import functools
 import os
 import subprocess
@@ -15,6 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from c_api import TYPES, Operand
 from measure import Case, Run
+from tpch_shapes import q1, q6
 
 from bench import NUMERIC_TYPES, Bench
 
@@ -96,51 +96,6 @@ def compaction(bench: Bench, nulls: float) -> Case:
     if not nulls:
         contenders["cub"] = lambda: bench.cuda.filter(values, mask)
     return Case([x.filter(keep)], contenders)
-
-
-def q6(bench: Bench, money: str, nulls: float) -> Case:
-    """TPC-H's distributions. Integers are hundredths, as a decimal(15, 2) holds them."""
-    draw = functools.partial(bench.random.integers, size=bench.rows)
-    first, end = datetime.date(1994, 1, 1), datetime.date(1995, 1, 1)
-    days = [(day - datetime.date(1970, 1, 1)).days for day in (first, end)]
-    arrays = [draw(0, 11), draw(1, 51) * 100, draw(90_000, 10_500_000)]
-    low, high, limit = 5, 7, 2400
-    if money == "float64":
-        arrays, (low, high, limit) = [array / 100 for array in arrays], (0.05, 0.07, 24.0)
-    arrays.insert(0, draw(8036, 10562, dtype=np.int32))
-    names = ("shipped", "discount", "quantity", "price")
-    columns = {name: bench.with_nulls(x, nulls) for name, x in zip(names, arrays, strict=True)}
-    columns["shipped"] = columns["shipped"].view(pa.date32())
-
-    def query(vc: Any, table: Any) -> Any:
-        shipped, discount, quantity, price = map(vc.col, names)
-        kept = table.filter(
-            shipped >= first, shipped < end, discount.is_between(low, high), quantity < limit
-        )
-        return kept.select((price * discount).sum()).collect
-
-    def with_arrow() -> float:
-        shipped, discount, quantity, _ = map(pc.field, names)
-        keep = (shipped >= first) & (shipped < end) & (discount >= low) & (discount <= high)
-        kept = pa.table(columns).filter(keep & (quantity < limit))
-        return pc.sum(pc.multiply(kept["price"], kept["discount"])).as_py()
-
-    def with_numpy() -> float:
-        shipped, discount, quantity, price = arrays
-        keep = (shipped >= days[0]) & (shipped < days[1]) & (quantity < limit)
-        keep = np.flatnonzero(keep & (discount >= low) & (discount <= high))
-        return (price[keep] * discount[keep]).sum().item()
-
-    sql = f"""select sum(price * discount) from t where shipped >= '{first}' and shipped < '{end}'
-              and discount between {low} and {high} and quantity < {limit}"""
-    case = Case([with_arrow()], bench.dataframes(columns, query, sql))
-    case.contenders["arrow"] = lambda: Run(with_arrow)
-    if not nulls:
-        case.contenders["numpy"] = lambda: Run(with_numpy)
-        on_cuda = functools.partial(bench.cuda.q6, arrays, [*days, low, high, limit])
-        case.contenders["cub"] = lambda: on_cuda(fused=False)
-        case.contenders["cub fused by hand"] = lambda: on_cuda(fused=True)
-    return case
 
 
 def chain(bench: Bench) -> Case:
@@ -283,6 +238,8 @@ def cpu_rows(bench: Bench) -> Iterator[Row]:
             "C2", f"Q6 shape on {money}", bind(q6, bench, money, 0), 0.5, "of Polars or DuckDB"
         )
         yield Row("C2n", f"the same on {money} with 5% nulls", bind(q6, bench, money, 0.05))
+    for money in ("float64", "decimal"):
+        yield Row("C2", f"Q1 shape on {money}", bind(q1, bench, money), 0.5, "of Polars or DuckDB")
     yield Row("", "sum of uint32", bind(total, bench, 0))
     yield Row("", "filter uint32 by a mask, half kept", bind(compaction, bench, 0))
     yield Row("", "filter, cast, sort, sum", bind(chain, bench))
@@ -306,9 +263,10 @@ def gpu_rows(bench: Bench) -> Iterator[Row]:
         ("G3", "filter uint32 by a mask, half kept", bind(compaction, bench), 0.30),
         ("G4", "Q6 shape on float64", bind(q6, bench, "float64"), 0.50),
         ("G5", "Q6 shape on int64", bind(q6, bench, "int64"), 0.25),
+        ("G5", "Q6 shape on decimals", bind(q6, bench, "decimal"), 0.25),
     ):
         yield (row := Row(key, title, bind(build, 0), goal))
-        yield Row(f"{key}n", "the same with 5% nulls", bind(build, 0.05), 1.3, "times", row)
+        yield Row(f"{key}n", f"{title}, 5% nulls", bind(build, 0.05), 1.3, "times", row)
     yield Row("G6", "filter, cast, sort, sum", bind(chain, bench), 0.5, "of CUB")
     for row in keyed_rows(bench):
         yield from with_other_shapes(row)

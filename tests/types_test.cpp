@@ -1,4 +1,5 @@
 // Strings, decimals and times through the C ABI. The Python tests cover their operations.
+#include <algorithm>
 #include <array>
 #include <string>
 

@@ -1,4 +1,4 @@
-"""The kinds of values and options that the package takes, and the C ABI's numbers for the options."""
+"""The values and options that the package takes, and the C ABI's numbers for the options."""
 
 import datetime
 import decimal

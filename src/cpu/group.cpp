@@ -31,24 +31,75 @@ void with_update(const Cell& cell, const Visit& visit) {
   }
 }
 
-// Row i goes to record `records[i]`, and its value lies `step` bytes after that of the row before.
-void update_cell(const Cell& cell,
-                 std::span<std::uint8_t* const> records,
-                 const std::uint8_t* values,
-                 std::size_t step,
-                 bool prefetches) {
-  with_update(cell, [=, offset = cell.offset]<typename T>(T, auto update) {
+// A cell, and its value for each row, `step` bytes after that for the row before.
+struct Feed {
+  unsigned offset = 0;
+  const std::uint8_t* values = nullptr;
+  std::size_t step = 0;
+};
+
+// Row i goes to record `records[i]`. With few groups an update waits for the one before it, so
+// several cells of one kind wait together.
+template <std::size_t Count>
+void update_alike(const Cell& like,
+                  std::array<Feed, Count> feeds,
+                  std::span<std::uint8_t* const> records,
+                  bool prefetches) {
+  with_update(like, [=]<typename T>(T, auto update) {
+    const std::array<Feed, Count> own = feeds;  // A copy, which no store can change.
     const std::size_t prefetched =
         prefetches && records.size() > kPrefetchRows ? records.size() - kPrefetchRows : 0;
-    for (std::size_t i = 0; i < records.size(); ++i) {
+    std::uint8_t* const* next = records.data();
+    for (std::size_t i = 0, count = records.size(); i < count; ++i) {
       if (i < prefetched) {
-        prefetch(records[i + kPrefetchRows], 0);
+        prefetch(next[i + kPrefetchRows], 0);
       }
-      std::uint8_t* place = records[i] + offset;
-      store_element<T>(place, 0,
-                       update(load_element<T>(place, 0), load_element<T>(values + (i * step), 0)));
+      std::uint8_t* record = next[i];
+#pragma GCC unroll 3
+      for (const auto& [offset, values, step] : own) {
+        store_element<T>(
+            record + offset, 0,
+            update(load_element<T>(record + offset, 0), load_element<T>(values + (i * step), 0)));
+      }
     }
   });
+}
+
+template <typename FeedOf>
+void update_cells(std::span<const Cell> cells,
+                  std::span<std::uint8_t* const> records,
+                  bool prefetches,
+                  const FeedOf& feed_of) {
+  for (std::size_t i = 0; i < cells.size(); prefetches = false) {
+    const Cell& like = cells[i];
+    const auto is_alike = [&](std::size_t other) {
+      return other < cells.size() && cells[other].kind == like.kind &&
+             cells[other].bytes == like.bytes;
+    };
+    if (is_alike(i + 1) && is_alike(i + 2)) {
+      update_alike<3>(like, {feed_of(i), feed_of(i + 1), feed_of(i + 2)}, records, prefetches);
+      i += 3;
+    } else if (is_alike(i + 1)) {
+      update_alike<2>(like, {feed_of(i), feed_of(i + 1)}, records, prefetches);
+      i += 2;
+    } else {
+      update_alike<1>(like, {feed_of(i)}, records, prefetches);
+      ++i;
+    }
+  }
+}
+
+// Sends the rows that are not live to a record that nothing reads.
+void divert_dead_rows(const TileRunner& runner,
+                      std::span<std::uint8_t*> records,
+                      std::uint8_t* bin) {
+  for (std::size_t first = 0; first < records.size(); first += kBlock) {
+    for (std::uint64_t dead =
+             ~runner.live().word(first / kBlock) & low_bits(records.size() - first);
+         dead != 0; dead &= dead - 1) {
+      records[first + std::countr_zero(dead)] = bin;
+    }
+  }
 }
 
 // Finds and updates the records of one table.
@@ -138,8 +189,9 @@ class Group final : public GroupSink {
     runtime_.threads.for_each(parts, [&](std::uint64_t part) {
       const Table table = table_of(layout_.keys_rise ? 0 : part);
       TileRunner runner(runtime_, program_, batch.inputs, failures,
-                        {.most_rows = part_rows, .packs = true});
+                        {.most_rows = part_rows, .packs = layout_.is_hashed || layout_.keys_rise});
       std::vector<std::uint8_t*> records;
+      std::array<std::uint8_t, sizeof(std::uint64_t) * kMaxCells> bin{};
       runner.for_each_tile(all.piece(part, part_rows), [&](std::size_t rows) {
         records.resize(rows);
         if (!find_records(table, runner, records)) {
@@ -151,7 +203,8 @@ class Group final : public GroupSink {
               records, firsts[part],
               reinterpret_cast<std::uint8_t*>(&spare[part * layout_.record_words]));
         }
-        update_cells(runner, records, table.prefetches_cells());
+        divert_dead_rows(runner, records, bin.data());
+        add_rows(runner, records, table.prefetches_cells());
       });
     });
     failures.throw_first();
@@ -196,7 +249,7 @@ class Group final : public GroupSink {
                     std::span<std::uint8_t*> records) {
     const Words first(runner[program_.results[0].values]);
     if (!layout_.is_hashed) {
-      // A row that has failed a check is still here, and may have any key.
+      // A row that is not live, or has failed a check, may have any key.
       std::ranges::generate(
           records, [table, first, last = layout_.slots - 1, row = std::size_t{0}]() mutable {
             return table.record(std::min(first[row++], last));
@@ -213,23 +266,22 @@ class Group final : public GroupSink {
     return !is_full_;
   }
 
-  void update_cells(const TileRunner& runner,
-                    std::span<std::uint8_t* const> records,
-                    bool prefetches) const {
-    for (std::size_t i = 0; i < layout_.cells.size(); ++i) {
-      const Cell& cell = layout_.cells[i];
+  void add_rows(const TileRunner& runner,
+                std::span<std::uint8_t* const> records,
+                bool prefetches) const {
+    update_cells(layout_.cells, records, prefetches, [&](std::size_t i) {
       const Blocks values = runner[program_.results[layout_.keys.size() + i].values];
-      update_cell(cell, records, values.data, values.stride == 0 ? 0 : cell.bytes,
-                  prefetches && i == 0);
-    }
+      return Feed{layout_.cells[i].offset, values.data,
+                  values.stride == 0 ? 0 : layout_.cells[i].bytes};
+    });
   }
 
   // The sources lie one after another.
   void merge_records(std::span<std::uint8_t* const> targets, const std::uint8_t* sources) const {
-    for (const Cell& cell : layout_.cells) {
-      update_cell(cell, targets, sources + cell.offset,
-                  sizeof(std::uint64_t) * layout_.record_words, false);
-    }
+    update_cells(layout_.cells, targets, false, [&](std::size_t i) {
+      const unsigned offset = layout_.cells[i].offset;
+      return Feed{offset, sources + offset, sizeof(std::uint64_t) * layout_.record_words};
+    });
   }
 
   void merge_arrays(const Rows& slots) const {

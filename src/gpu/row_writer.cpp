@@ -162,8 +162,11 @@ void RowWriter::write_load(std::uint32_t id) {
 
 void RowWriter::write_fetch(std::uint32_t id) {
   const Instruction& in = at(id);
-  const std::string where = fmt::format("is_set(live & {}, r), {}", valid(in.operands[0]),
-                                        row_as(in.operands[0], Form::U64));
+  // With one condition for all rows, a driver loads from a constant's place only once.
+  const bool is_uniform = at(in.operands[0]).op == Op::Constant;
+  const std::string where =
+      fmt::format(fmt::runtime(is_uniform ? "(live & {}) != 0, {}" : "is_set(live & {}, r), {}"),
+                  valid(in.operands[0]), row_as(in.operands[0], Form::U64));
   if (in.has_validity) {
     line("uint v{}_valid = 0;", id);
     line("EACH(v{}_valid |= uint(fetch_bit(ARG_{}, {})) << r);", id, in.slot + 1, where);

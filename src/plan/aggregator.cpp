@@ -79,7 +79,9 @@ Aggregator::Recipe Aggregator::recipe_for(const Expr& expr, Typed input) {
     if (input.high) {
       return wide_extreme(expr, input);
     }
-    input = key_for_order(flow_, input);
+    if (input.strings && !input.strings->is_sorted) {
+      return extreme_string(expr, input);
+    }
   } else if (aggregate == Aggregate::Quantile) {
     input = decimal_as_real(flow_.program, input);
   } else if (input.type.is_decimal() &&
@@ -144,6 +146,22 @@ Aggregator::Recipe Aggregator::add_decimals(const Expr& expr, const Typed& input
         program.apply(Divide, {real, program.apply(Multiply, count, power_of_ten(type.scale))}));
   };
   return recipe;
+}
+
+// The first bytes first, so that only the strings that have those are ranked.
+Aggregator::Recipe Aggregator::extreme_string(const Expr& expr, const Typed& input) {
+  const ValueId head = map_strings(flow_, input, first_bytes);
+  return {.parts = {{.expr = &expr, .input = head}},
+          .finish = [this, &expr, input, head](std::span<const Deferred> parts) {
+            const ValueId best = spread(parts[0](), expr.aggregate);
+            Typed rival = input;
+            rival.id = flow_.program.apply(NullUnless,
+                                           {input.id, flow_.program.apply(Equal, {head, best})});
+            rival = key_for_order(flow_, rival);
+            const AggregateRequest rank{.expr = &expr, .input = rival.id};
+            rival.id = ask({&rank, 1})[0]();
+            return rival;
+          }};
 }
 
 // The high word first, and then the low one among the rows that have it.

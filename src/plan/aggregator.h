@@ -47,6 +47,7 @@ class Aggregator {
   AggregateRequest part(const Expr& expr, Aggregate aggregate, ValueId input);
   Recipe recipe_for(const Expr& expr, Typed input);
   Recipe add_decimals(const Expr& expr, const Typed& input);
+  Recipe extreme_string(const Expr& expr, const Typed& input);
   Recipe wide_extreme(const Expr& expr, const Typed& input);
 
   Flow& flow_;

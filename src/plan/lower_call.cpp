@@ -15,10 +15,10 @@ namespace {
 using enum Function;
 
 bool is_primitive_call(Function function, std::span<const Operand> operands) {
-  const bool may_move_dates = function == Add || function == Subtract;
-  return std::ranges::all_of(operands, [&](const Operand& each) {
-    return each.type().is_primitive() && (each.type() != Type::Date || !may_move_dates);
-  });
+  const DataType& left = operands.front().type();
+  const DataType& right = operands.back().type();
+  const bool gives_duration = function == Subtract && left == Type::Date && right == Type::Date;
+  return left.is_primitive() && right.is_primitive() && !gives_duration;
 }
 
 // Brings the last two operands nearer to each other: literals adapt, and a float makes a decimal

@@ -112,7 +112,7 @@ def test_dates(ctx):
         (vc.UnknownColumnError, "'c'; the columns are 'a'", lambda t: t.select("c")),
         (vc.UnknownColumnError, "'c'", lambda t: t["c"]),
         (vc.TypeMismatchError, "int64 and bool", lambda t: t.select(col("a") + col("p"))),
-        (vc.TypeMismatchError, "not list", lambda t: col("a") + [1]),
+        (vc.TypeMismatchError, "not set", lambda t: col("a") + {1}),
         (vc.TypeMismatchError, "not time", lambda t: vc.lit(datetime.time.min)),
         (vc.TypeMismatchError, "timedelta64", lambda t: vc.lit(np.timedelta64(1, "M"))),
         (vc.TypeMismatchError, "truth value", lambda t: 0 < col("a") < 5),

@@ -1,4 +1,4 @@
-"""Plans that are rewritten give what they would have given as written, in fewer and smaller steps."""
+"""Rewritten plans give what they would have as written, in fewer and smaller steps."""
 
 import itertools
 import operator

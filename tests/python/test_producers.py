@@ -39,7 +39,8 @@ def test_polars_strings_times_and_decimals(ctx):
 
 def test_duckdb_strings_times_and_decimals(ctx):
     sql = """select 'é' || range as s, 'b'::enum('b', 'a') as e, range::decimal(4, 1) as small,
-        range::decimal(38, 9) * 1e20::decimal(21, 0) as large, to_timestamp(range) as t from range(9)"""
+        range::decimal(38, 9) * 1e20::decimal(21, 0) as large,
+        to_timestamp(range) as t from range(9)"""
     assert pa.table(ctx.from_arrow(duckdb.sql(sql))) == pa.table(duckdb.sql(sql))
 
 

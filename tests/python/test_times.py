@@ -223,7 +223,7 @@ def test_literals_keep_their_nanoseconds(ctx):
         ),
         (vc.TypeMismatchError, "no type holds both", lambda: col("t") < col("odd")),
         (vc.TypeMismatchError, "no add of timestamp", lambda: col("t") + col("t")),
-        (vc.TypeMismatchError, "no add of date32 and int64", lambda: col("t").cast("date32") + 1),
+        (vc.TypeMismatchError, "both date32 and int64", lambda: col("t").cast("date32") + 1),
         (vc.TypeMismatchError, "hour needs a timestamp", lambda: col("t").cast("date32").dt.hour()),
         (vc.InvalidArgumentError, "such as '15m', not '0d'", lambda: col("t").dt.truncate("0d")),
     ],

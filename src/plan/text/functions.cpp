@@ -66,6 +66,19 @@ ValueId compare_with_one(Flow& flow, Function comparison, const Typed& text, con
   });
 }
 
+// A prefix or a suffix is as long as its literal.
+Span part_to_match(Program& program, Span span, const Expr& call) {
+  if (call.function == StartsWith || call.function == EndsWith) {
+    const ValueId size = program.smaller(
+        span.size, program.number(Type::Int64, call.arguments[1]->literals[0].text.size()));
+    span.begin = call.function == EndsWith
+                     ? program.apply(Add, {span.begin, program.apply(Subtract, {span.size, size})})
+                     : span.begin;
+    span.size = size;
+  }
+  return span;
+}
+
 // Only where each string begins and ends changes.
 Typed slice(Flow& flow, const Typed& whole, const Expr& call) {
   Typed text = without_unused_strings(flow, whole, false);
@@ -121,7 +134,8 @@ Typed lower_text_call(const Site& site, const Typed& text) {
   }
   return {.type = type, .id = map_strings(*site.flow, text, [&](Flow& flow, const Span& span) {
                           if (site.expr.automaton) {
-                            return matches(flow, span, *site.expr.automaton);
+                            return matches(flow, part_to_match(flow.program, span, site.expr),
+                                           *site.expr.automaton);
                           }
                           return function == LenChars ? count_chars(flow, span) : span.size;
                         })};
@@ -197,7 +211,13 @@ ValueId is_among_text(const Site& site, const Typed& text) {
     }
   }
   if (codes.empty() || codes.size() > kFewMembers) {
-    return lower_is_in(program, text.id, codes);
+    if (text.strings->count() > site.flow->rows() / 2) {
+      return lower_is_in(program, text.id, codes);
+    }
+    Flow each = site.flow->fresh(text.strings->count());
+    each.note("let", [&] { return fmt::format("{} for each code", to_string(site.expr)); });
+    return site.flow->fetch(each.column(lower_is_in(each.program, each.row_index(), codes)),
+                            text.id);
   }
   ValueId found = program.apply(Equal, text.id, codes[0].integer);
   for (const Scalar& code : std::span(codes).subspan(1)) {

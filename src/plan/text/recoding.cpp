@@ -18,8 +18,9 @@ constexpr std::uint64_t kFewStrings = 1024;
 Typed without_unused_strings(Flow& flow, const Typed& text, bool is_costly) {
   const Strings& strings = *text.strings;
   const std::uint64_t count = strings.count();
-  const bool may_use_few =
-      flow.rows() < count / 2 || (flow.is_filtered() && (is_costly || count > flow.rows() / 8));
+  const bool may_use_few = flow.rows() < count / 2 ||
+                           (is_costly && flow.program[text.id].nullable) ||
+                           (flow.is_filtered() && (is_costly || count > flow.rows() / 8));
   if (count < flow.driver().tuning().select_rows || !may_use_few) {
     return text;
   }

@@ -62,7 +62,7 @@ TEST_P(Types, DecimalsAre128BitsWide) {
   const std::array<VcWide, 2> values = {
       {{.low = ~std::uint64_t{0}, .high = 0}, {.low = ~std::uint64_t{2}, .high = -1}}};
   const VcType type = named("decimal(30, 2)");
-  const Column column =
+  const auto column =
       make<Column>(vc_create_column, context.get(), type, 2, values.data(), nullptr);
   const Column sums = call_on("add", column, {vc_units(type, 2)});
   EXPECT_STREQ(vc_type_name(info_of(sums).type), "decimal(31, 2)");
@@ -78,7 +78,7 @@ TEST_P(Types, TimesKeepTheirUnitAndZone) {
   const VcType type = named("timestamp[ms, tz=Asia/Tokyo]");
   EXPECT_EQ(named(vc_type_name(type)), type);
   const std::int64_t just_before_1970 = -1;
-  const Column time =
+  const auto time =
       make<Column>(vc_create_column, context.get(), type, 1, &just_before_1970, nullptr);
   EXPECT_EQ(reduce(call_on("hour", time, {}), VC_MAX).value.i, 8);
   const VcScalar midnight = reduce(call_on("truncate", time, {vc_string("1d", 2)}), VC_MIN);

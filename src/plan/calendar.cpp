@@ -13,6 +13,7 @@ using enum Function;
 
 // Years are counted from March here, so that a leap day is the last of its year.
 constexpr std::int64_t kDaysFromYearZero = 719'468;
+constexpr Int128 kMonthsTo1970 = Int128{1970} * 12;
 
 // Arithmetic on the i64 values of one program.
 class Calendar {
@@ -34,7 +35,7 @@ class Calendar {
     const ValueId years = program_.apply(Add, {times(cycle, 400), year});
     const Range days = program_[day].range;
     const auto about = [](Int128 some_day) {
-      return floor_div(some_day * 4800, kDaysIn400Years) + (1970 * 12);
+      return floor_div(some_day * 4800, kDaysIn400Years) + kMonthsTo1970;
     };
     return program_.bounded(
         program_.apply(Add, {times(years, 12), plus(over(plus(times(in_year, 5), 2), 153), 2)}),
@@ -120,7 +121,7 @@ Period period_of(const Site& site) {
       {"y", {.months = 12}},
       {"q", {.months = 3}},
       {"mo", {.months = 1}},
-      {"w", {.nanoseconds = 7 * kSecondsADay * kSecond, .is_weeks = true}},
+      {"w", {.nanoseconds = 7 * kSecond * kSecondsADay, .is_weeks = true}},
       {"d", {.nanoseconds = kSecondsADay * kSecond}},
       {"h", {.nanoseconds = 3600 * kSecond}},
       {"m", {.nanoseconds = 60 * kSecond}},
@@ -191,8 +192,8 @@ Typed truncate_to_days(const Site& site, const Typed& time, const Period& period
   Program& program = site.program;
   const ValueId first = for_each_day(site, day_of(site, time), [&](Calendar calendar, ValueId day) {
     // Periods are counted from 1970, and weeks from its first Monday.
-    return period.months != 0 ? calendar.first_day_of(calendar.round_down(calendar.month_of(day),
-                                                                          period.months, 1970 * 12))
+    return period.months != 0 ? calendar.first_day_of(calendar.round_down(
+                                    calendar.month_of(day), period.months, kMonthsTo1970))
                               : calendar.round_down(day, days, period.is_weeks ? 4 : 0);
   });
   const Typed date = site.result(Type::Date, ExactMath(program).of_integer(first));

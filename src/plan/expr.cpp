@@ -34,9 +34,11 @@ void check_parameters(Expr& call) {
     const Expr& argument = *call.arguments[i];
     const Literal* literal =
         argument.kind == ExprKind::Literal ? argument.literals.data() : nullptr;
-    if (literal == nullptr || (literal->scalar.valid ? (takes_integers ? !literal->type.is_integer()
-                                                                       : !literal->type.is_text())
-                                                     : i == 1)) {
+    const auto is_right = [&](const DataType& type) {
+      return takes_integers ? type.is_integer() : type.is_text();
+    };
+    // The second may be left out, as a null.
+    if (literal == nullptr || (literal->scalar.valid ? !is_right(literal->type) : i == 1)) {
       fail(ErrorKind::InvalidArgument, "{} takes {} literal, not {}", function.name,
            takes_integers ? "an integer" : "a string", to_string(argument));
     }

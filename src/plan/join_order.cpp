@@ -172,14 +172,14 @@ class JoinGraph {
 
   // An or over several inputs filters one of them, if each branch says something about that alone.
   void add_implied(Inputs input) {
-    for (std::size_t i = 0, count = conditions_.size(); i < count; ++i) {
-      std::vector<ExprPtr> branches = conjuncts(conditions_[i].test, Or);
+    for (const Condition& condition : std::vector(conditions_)) {
+      std::vector<ExprPtr> branches = conjuncts(condition.test, Or);
       for (ExprPtr& branch : branches) {
         std::vector<ExprPtr> own = conjuncts(branch);
         std::erase_if(own, [&](const ExprPtr& test) { return inputs_of(*test) != input; });
         branch = conjunction(own);
       }
-      if (conditions_[i].inputs != input && std::ranges::count(branches, nullptr) == 0) {
+      if (condition.inputs != input && std::ranges::count(branches, nullptr) == 0) {
         add_condition(conjunction(branches, Or));
       }
     }

@@ -10,6 +10,7 @@ namespace {
 using enum Function;
 
 constexpr std::int64_t kCycleSeconds = kDaysIn400Years * kSecondsADay;
+constexpr std::int64_t kMostOffset = 2 * kSecondsADay;
 // Before and after every time that has a date.
 constexpr std::int64_t kFar = std::int64_t{1} << 50;
 
@@ -31,7 +32,7 @@ LocalTime::Stretch LocalTime::stretch_of(ValueId time, bool is_on_the_clock) {
   ends.push_back(2 * kFar);
   ValueId known = program.apply(FillNull, time, 0);
   ValueId skipped = program.number(Type::Int64, 0);
-  if (const std::int64_t limit = zone_.changes.back() - (2 * kSecondsADay);
+  if (const std::int64_t limit = zone_.changes.back() - kMostOffset;
       zone_.repeats && program[time].range.max >= limit) {
     const ValueId cycles = program.apply(
         FloorDivide, program.apply(Subtract, known, limit - kCycleSeconds), kCycleSeconds);
@@ -58,9 +59,8 @@ ValueId LocalTime::first_reaching(ValueId clock) {
   const ValueId instant =
       program.larger(program.apply(Subtract, {clock, stretch.offset}), stretch.start);
   const Range shown = program[clock].range;
-  return program.bounded(
-      program.null_like(instant, clock),
-      {.min = shown.min - (2 * kSecondsADay), .max = shown.max + (2 * kSecondsADay)});
+  return program.bounded(program.null_like(instant, clock),
+                         {.min = shown.min - kMostOffset, .max = shown.max + kMostOffset});
 }
 
 ValueId LocalTime::latest_reaching(ValueId clock, ValueId instant) {

@@ -3,10 +3,13 @@
 import os
 
 
+def is_software(ctx):
+    return not ctx.info().is_gpu and ctx.device != "CPU"
+
+
 def seeds(ctx, count=60):
     """A software driver takes seconds to compile each query. VC_TEST_SEEDS sets the count."""
-    is_slow = not ctx.info().is_gpu and ctx.device != "CPU"
-    return range(int(os.environ.get("VC_TEST_SEEDS", 4 if is_slow else count)))
+    return range(int(os.environ.get("VC_TEST_SEEDS", 4 if is_software(ctx) else count)))
 
 
 def each(function, *columns):
@@ -16,6 +19,8 @@ def each(function, *columns):
 
 def check(query, cases):
     """Each case is an expression and its values. They run together, as few kernels."""
-    result = query.select(**{str(i): expr for i, (expr, _) in enumerate(cases)}).collect()
+    query = query.select(**{str(i): expr for i, (expr, _) in enumerate(cases)})
+    assert query.explain().startswith("on ")
+    result = query.collect()
     for i, (expr, expected) in enumerate(cases):
         assert result[str(i)].to_list() == expected, expr

@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 import vulkan_columnar as vc
+from expected import is_software
 
 
 def test_one_row_more_than_65535_workgroups_of_256(each_device):
@@ -40,7 +41,7 @@ def test_sort_of_enough_rows_for_a_sample(each_device, cluster):
 def huge(each_device):
     """A table of 2^31 + 5 ones, but for a last 9."""
     ctx = vc.Context()
-    if not ctx.info().is_gpu and ctx.device != "CPU":
+    if is_software(ctx):
         pytest.skip("2^31 rows are too many for a software driver")
     values = np.ones(2**31 + 5, np.uint8)
     values[-1] = 9
@@ -98,7 +99,7 @@ def test_a_million_groups_and_their_join(each_device, spacing):
 
 def test_more_than_2_gib_of_strings(each_device):
     ctx = vc.Context()
-    if not ctx.info().is_gpu and ctx.device != "CPU":
+    if is_software(ctx):
         pytest.skip("2 GiB of strings are too many for a software driver")
     rows, size = 70_001, 2**14
     data = np.full((rows, size), ord("a"), np.uint8)

@@ -1,5 +1,7 @@
 """Seeded random queries beside Polars and DuckDB, on data for which they share our rules."""
 
+from decimal import Decimal
+
 import duckdb
 import numpy as np
 import polars as pl
@@ -8,7 +10,17 @@ import pytest
 import vulkan_columnar as vc
 from expected import seeds
 
-KEY_TYPES = ["int8", "int32", "int64", "uint16", "float64", "bool"]
+KEY_TYPES = [
+    "int8",
+    "int32",
+    "int64",
+    "uint16",
+    "float64",
+    "bool",
+    "string",
+    "decimal",
+    "timestamp",
+]
 AGGREGATES = {
     "sum": "sum({})",
     "min": "min({})",
@@ -25,14 +37,22 @@ AGGREGATES = {
 
 
 def random_table(random, key_types, rows):
-    def with_nulls(values):
-        return pa.array(values, mask=random.random(rows) < random.choice([0, 0.2]))
+    def with_nulls(values, dtype=None):
+        layout = {"string": pa.string_view(), "decimal": pa.decimal128(30, 2)}.get(dtype)
+        return pa.array(values, layout, mask=random.random(rows) < random.choice([0, 0.2]))
 
     def keys(dtype):
         numbers = random.zipf(1.3, rows) % random.choice([3, 100])
+        if dtype == "string":
+            return [f"{'é' * (n % 7 * 3)}{n // 7}" for n in numbers.tolist()]
+        if dtype == "decimal":
+            most = random.choice([10, 3 * 10**17 + 1])
+            return [Decimal((n - 2) * int(most)) * 100 for n in numbers.tolist()]
+        if dtype == "timestamp":
+            return (numbers * 10**13 - 1).astype("datetime64[us]")
         return (numbers * (10**15 if dtype == "int64" else 1)).astype(dtype)
 
-    columns = {f"k{i}": with_nulls(keys(dtype)) for i, dtype in enumerate(key_types)}
+    columns = {f"k{i}": with_nulls(keys(dtype), dtype) for i, dtype in enumerate(key_types)}
     columns["n"] = with_nulls(random.integers(-1000, 1000, rows))
     columns["x"] = with_nulls(random.normal(1000, 1, rows))
     return pa.table(columns | {"id": np.arange(rows)})
@@ -47,10 +67,11 @@ def rows_of(result, *, is_ordered=True):
 def assert_close(ours, theirs, seed):
     assert len(ours) == len(theirs), seed
     for mine, other in zip(ours, theirs, strict=True):
-        numbers = [None if x is None else float(x) for x in other]
-        assert [None if x is None else float(x) for x in mine] == pytest.approx(
-            numbers, rel=1e-9, abs=1e-9, nan_ok=True
-        ), seed
+        close = (
+            pytest.approx(x, rel=1e-9, abs=1e-9, nan_ok=True) if isinstance(x, float) else x
+            for x in other
+        )
+        assert mine == tuple(close), seed
 
 
 def test_group_by(ctx):

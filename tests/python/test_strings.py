@@ -9,7 +9,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 import vulkan_columnar as vc
-from expected import check, each
+from expected import check, each, is_software
 from vulkan_columnar import col, lit
 
 COMPARISONS = (operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge)
@@ -167,6 +167,20 @@ def test_join(table, nulls_equal):
     assert list(zip(result["i"], result["j"], strict=True)) == expected
 
 
+def test_a_table_without_rows(table):
+    none = table.filter(col("i") < 0).collect()
+    a = col("a")
+    check(
+        none,
+        [
+            (each, [])
+            for each in (a.str.slice(1), a < col("b"), a.fill_null("x"), col("i").cast("string"))
+        ],
+    )
+    assert len(none.group_by("a").agg(col("b").max()).sort("b").collect()) == 0
+    assert table.select("b").join(none, "b", how="left").collect()["a"].to_list() == [None] * len(A)
+
+
 def test_concat_and_unique(table):
     both = vc.concat([table.select("a"), table.select(a="b")])
     assert both.unique(maintain_order=True).collect()["a"].to_list() == list(dict.fromkeys(A + B))
@@ -223,17 +237,18 @@ def test_min_skips_nulls_but_not_the_empty_string(every_ctx):
 
 
 def test_one_very_long_string_among_short_ones(ctx):
-    long = "é" * 1_500_000
-    texts = [*(f"s{i}" for i in range(70_000)), long + "b", long + "a", long + "b", None]
+    long = "é" * (300_000 if is_software(ctx) else 20_000_000)
+    first, second = long + "a", long + "b"
+    texts = [*(f"s{i}" for i in range(70_000)), second, first, second, None]
     table = ctx.from_arrow(pa.table({"s": texts}))
     s = col("s")
     check(
         table,
         [
-            (s.str.contains("^é+a$"), each(lambda text: text == long + "a", texts)),
+            (s.str.contains("^é+a$"), each(lambda text: text == first, texts)),
             (s.str.len_chars(), each(len, texts)),
             (s.str.slice(-2), each(lambda text: text[-2:], texts)),
-            (s >= long + "b", each(lambda text: text >= long + "b", texts)),
+            (s >= second, each(lambda text: text >= second, texts)),
         ],
     )
     assert table["s"].n_unique() == len(texts) - 1

@@ -22,3 +22,4 @@ def engines(ctx, request):
 @pytest.mark.parametrize("query", QUERY_NAMES["tpch"])
 def test_query_agrees_with_duckdb(engines, query):
     assert_same_answer(*engines, query)
+    assert "pipeline" in engines[0].build(query).explain()

@@ -162,20 +162,21 @@ void ColumnImporter::read_strings(std::uint64_t first, std::span<std::string_vie
                               view.size);
     });
   }
-  with_integer(offset_type(field_.layout.format), [&]<typename Offset>(Offset) {
+  const auto read_offsets = [&]<typename Offset>(Offset) {
     read_each([&](const std::uint8_t* offsets, const Extras& extras, auto at, auto row) {
-      const auto begin = static_cast<std::int64_t>(load_element<Offset>(offsets, at));
-      const auto end = static_cast<std::int64_t>(load_element<Offset>(offsets, at + 1));
-      require_arrow(begin >= 0 && begin <= end &&
-                        std::cmp_less_equal(end, load_element<Offset>(offsets, extras.end)) &&
-                        (begin == end || extras.buffers[0] != nullptr),
-                    field_.name, "the offsets of row {}, {} and {}, are outside its data", row,
-                    begin, end);
+      const auto begin = load_element<Offset>(offsets, at);
+      const auto end = load_element<Offset>(offsets, at + 1);
+      require_arrow(
+          begin >= 0 && begin <= end && end <= load_element<Offset>(offsets, extras.end) &&
+              (begin == end || extras.buffers[0] != nullptr),
+          field_.name, "the offsets of row {}, {} and {}, are outside its data", row, begin, end);
       return begin == end ? std::string_view()
                           : std::string_view(static_cast<const char*>(extras.buffers[0]) + begin,
                                              end - begin);
     });
-  });
+  };
+  offset_type(field_.layout.format) == Type::Int32 ? read_offsets(std::int32_t{})
+                                                   : read_offsets(std::int64_t{});
 }
 
 HostBuffer ColumnImporter::validity() const {

@@ -9,7 +9,7 @@ using enum Function;
 
 std::optional<LongRows> LongRows::find(Flow& flow, ValueId size, std::vector<ValueId> values) {
   const std::uint64_t limit = flow.driver().tuning().piece_bytes;
-  if (flow.program[size].range.max <= limit || !flow.driver().options().computes) {
+  if (flow.program[size].range.max <= Int128{limit} || !flow.driver().options().computes) {
     return std::nullopt;
   }
   values.insert(values.begin(), {flow.row_index(), size});

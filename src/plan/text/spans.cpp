@@ -21,7 +21,7 @@ Span between(Program& program, const Strings& strings, ValueId begin, ValueId en
 ValueId own_size(Flow& flow, ValueId size) {
   Program& program = flow.program;
   const std::uint64_t limit = flow.driver().tuning().piece_bytes;
-  if (program[size].range.max <= limit) {
+  if (program[size].range.max <= Int128{limit}) {
     return size;
   }
   return program.bounded(program.apply(IfElse, {program.apply(Greater, size, limit),
@@ -87,7 +87,7 @@ Column run_in_turn(Flow& rows,
   Column states;
   for (std::uint64_t pass = 0; pass < passes; ++pass) {
     Span piece = whole.after(
-        program, program.smaller(whole.size, program.number(Type::Int64, pass * limit)));
+        program, program.smaller(whole.size, program.number(Type::Int64, Int128{pass} * limit)));
     piece.size = program.smaller(piece.size, program.number(Type::Int64, limit));
     states = rows.column(run_from(rows, piece, state, automaton));
     state = rows.load(states);
@@ -118,9 +118,9 @@ Column run_side_by_side(LongRows& rows,
                   .size = cells.fetch(listed.columns[1], index)};
   Column maps = cells.column(program.convert(run_from(cells, span, from, automaton), Type::Int32));
   for (std::uint64_t distance = 1; distance < most_pieces; distance *= 2) {
-    const ValueId earlier =
-        program.apply(NullUnless, {program.apply(Subtract, cells.row_index(), distance * states),
-                                   program.apply(GreaterEqual, number, distance)});
+    const ValueId earlier = program.apply(
+        NullUnless, {program.apply(Subtract, cells.row_index(), Int128{distance} * states),
+                     program.apply(GreaterEqual, number, distance)});
     const ValueId through =
         program.apply(Add, {row_start, program.convert(cells.fetch(maps, earlier), Type::Int64)});
     maps = cells.column(cells.fetch(maps, program.apply(FillNull, {through, cells.row_index()})));

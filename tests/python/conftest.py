@@ -1,3 +1,6 @@
+import os
+import re
+
 import pytest
 import vulkan_columnar as vc
 
@@ -22,6 +25,14 @@ BACKENDS = {
         + HARD_ON_STRINGS,
     },
 }
+
+
+def pytest_collection_modifyitems(config, items):
+    """VC_TEST_OMIT is a pattern for the tests to leave out."""
+    if pattern := os.environ.get("VC_TEST_OMIT"):
+        omitted = [item for item in items if re.search(pattern, item.nodeid)]
+        config.hook.pytest_deselected(items=omitted)
+        items[:] = [item for item in items if item not in omitted]
 
 
 def open_context(backend):

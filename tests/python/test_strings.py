@@ -316,6 +316,12 @@ def test_dictionaries_that_outgrow_their_indices_or_hold_other_types(ctx):
         )
 
 
+def test_an_empty_dictionary_gains_the_strings_of_a_concat(ctx):
+    empty = ctx.column(pa.array([None], pa.string()).dictionary_encode())
+    assert pa.array(empty).dictionary.to_pylist() == []
+    assert pa.array(vc.concat([empty, ctx.column(pa.array([""]))])).to_pylist() == [None, ""]
+
+
 def test_malformed_strings_are_refused(ctx):
     def buffer(*numbers):
         return pa.array(numbers, pa.int32()).buffers()[1]

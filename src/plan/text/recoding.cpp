@@ -83,7 +83,9 @@ void MergedStrings::merge_sorted() {
     }
   }
   // A part that has them all keeps the order of its dictionary.
-  const auto whole = std::ranges::find(parts_, all.size(), &Strings::count);
+  const auto whole = std::ranges::find(parts_, all.size(), [](const StringsPtr& part) {
+    return part->host->listing ? part->host->listing->size() : part->count();
+  });
   merged_ = whole != parts_.end() ? *whole : make_sorted_strings(all);
 }
 

@@ -42,7 +42,10 @@ def time_query(engine: Ours | Polars | DuckDB, query: str, runs: int, peer_secon
             break
     walls = []
     while len(walls) < runs and (is_ours or len(walls) < FEWEST_RUNS or sum(walls) < peer_seconds):
-        walls.append(_seconds(work))
+        result = None
+        start = time.perf_counter()
+        result = work()
+        walls.append(time.perf_counter() - start)
 
     timing = {
         "wall_ms": statistics.median(walls) * 1e3,
@@ -55,4 +58,4 @@ def time_query(engine: Ours | Polars | DuckDB, query: str, runs: int, peer_secon
         # Timestamps cost a little wall time, so they get runs of their own.
         kernels = [_kernel_seconds(engine, work) for _ in range(min(runs, FEWEST_RUNS))]
         timing["kernel_ms"] = statistics.median(kernels) * 1e3
-    return timing | {"answer": summarise(engine.to_arrow(work()))}
+    return timing | {"answer": summarise(engine.to_arrow(result))}

@@ -170,6 +170,8 @@ Table Flow::collect(std::span<const ValueId> outputs) {
 Flow Flow::materialized() {
   const Table table = collect(carried());
   Flow flow = fresh(table.rows);
+  flow.share_ =
+      share_ * static_cast<double>(table.rows) / std::max(static_cast<double>(rows()), 1.0);
   std::vector<ValueId> values(table.columns.size());
   std::ranges::transform(table.columns, values.begin(),
                          [&](const Column& column) { return flow.load(column); });

@@ -74,6 +74,8 @@ class Flow {
   // The rows before any filter, and their numbers.
   [[nodiscard]] std::uint64_t rows() const { return source_.rows(); }
   ValueId row_index() { return program.row_index(source_.begin, rows()); }
+  // What share of the scanned rows those are, after the filters that have run.
+  [[nodiscard]] double share() const { return share_; }
   // For a flow without filters.
   void slice(std::uint64_t first, std::uint64_t count);
 
@@ -119,6 +121,7 @@ class Flow {
   Driver* driver_;
   Explanation* explanation_;
   Source source_;
+  double share_ = 1;
   std::vector<ValueId> filters_;
   std::vector<std::string> notes_;
 };

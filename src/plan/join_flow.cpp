@@ -49,6 +49,12 @@ Side Joiner::first_side(const Join& node, double left_rows, double right_rows) {
              : Side::Right;
 }
 
+void Joiner::swap_sides(Flow& probe) {
+  Flow other = table_.rows();
+  table_ = JoinTable(std::exchange(probe, std::move(other)), node_.nulls_equal);
+  built_ = probing();
+}
+
 // The first side was chosen by estimates. Counting the other is worth a pass if that was close.
 void Joiner::swap_if_smaller(Flow& probe) {
   const std::uint64_t kept = table_.rows().rows();
@@ -57,10 +63,26 @@ void Joiner::swap_if_smaller(Flow& probe) {
   const auto other = static_cast<double>(is_close ? probe.count() : probe.rows());
   const bool is_left = built_ == Side::Left;
   if (first_side(node_, is_left ? built : other, is_left ? other : built) != built_) {
-    Flow larger = table_.rows();
-    table_ = JoinTable(std::exchange(probe, std::move(larger)), node_.nulls_equal);
-    built_ = probing();
+    swap_sides(probe);
   }
+}
+
+// The kept side's keys repeat, as foreign keys do. The other's rows that have partners may then be
+// fewer and have unique keys, which need no sort and no expansion. Returns whether they have.
+bool Joiner::swap_for_unique_keys(Flow& probe) {
+  if (node_.kind != JoinKind::Inner || node_.order || !probe.driver().options().computes ||
+      probe.rows() / 2 > table_.codes().limit()) {
+    return false;
+  }
+  Flow partnered = probe;
+  partnered.filter(table_.has_keys(partnered, partnered.held));
+  partnered.note("filter", [] { return "the rows with a partner"; });
+  if (partnered.count() >= table_.rows().rows()) {
+    return false;
+  }
+  probe = std::move(partnered);
+  swap_sides(probe);
+  return table_.index_rows(false);
 }
 
 Flow Joiner::join(Flow second) {
@@ -73,7 +95,9 @@ Flow Joiner::join(Flow second) {
   }
   const bool numbers_rows =
       node_.only_filters() ? built_ == Side::Left : node_.keeps_unmatched(built_);
-  table_.build(numbers_rows);
+  if (!table_.index_rows(numbers_rows) && !swap_for_unique_keys(second)) {
+    table_.index_runs();
+  }
   // Among several partners, no single pair can tell whether all fail the condition.
   const bool judges_rows = node_.condition && table_.has_duplicates() &&
                            (node_.only_filters() || node_.keeps_unmatched(probing()));

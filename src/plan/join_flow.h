@@ -24,7 +24,9 @@ class Joiner {
 
  private:
   [[nodiscard]] Side probing() const { return opposite(built_); }
+  void swap_sides(Flow& probe);
   void swap_if_smaller(Flow& probe);
+  bool swap_for_unique_keys(Flow& probe);
   Flow cross(Flow probe);
   Flow filter_by_keys(Flow probe);
   Flow filter_by_pairs(Flow probe);

@@ -6,8 +6,14 @@
 #include "plan/sort_flow.h"
 
 namespace vc {
+namespace {
 
 using enum Function;
+
+constexpr std::uint64_t kProbesAnEntry = 256;
+constexpr double kMostScreenedShare = 0.25;
+
+}  // namespace
 
 void fetch_scope(Flow& flow, Flow& from, ValueId row) {
   for (const auto& [name, id] : from.scope) {
@@ -22,20 +28,36 @@ KeyCodes& JoinTable::codes() {
   return *codes_;
 }
 
-ValueId JoinTable::has_keys(Flow& probe, std::span<const ValueId> keys) {
-  if (!key_set_) {
-    const ValueId code = codes().code(rows_, rows_.held);
-    key_set_ = rows_.index(code, codes().limit(), std::nullopt, rows_.rows());
-  }
-  return contains(probe, *key_set_, codes().code(probe, keys));
+// A bitmap may be larger for more probing rows, beside whose work its clearing is lost.
+std::uint64_t JoinTable::room_for_keys(const Flow& probe) {
+  const std::uint64_t ample = std::max(rows_.rows(), probe.rows() / kProbesAnEntry);
+  return is_bitmap_for(ample) ? ample : rows_.rows();
 }
 
-void JoinTable::build(bool numbers_rows) {
+bool JoinTable::is_bitmap_for(std::uint64_t rows) {
+  return !IndexLayout::chosen(codes().limit(), std::nullopt, rows, rows_.driver().tuning())
+              .is_hashed();
+}
+
+const Index& JoinTable::key_set(const Flow& probe) {
+  if (!key_set_) {
+    const ValueId code = codes().code(rows_, rows_.held);
+    key_set_ = rows_.index(code, codes().limit(), std::nullopt, room_for_keys(probe));
+  }
+  return *key_set_;
+}
+
+ValueId JoinTable::has_keys(Flow& probe, std::span<const ValueId> keys) {
+  const Index& set = key_set(probe);
+  return contains(probe, set, codes().code(probe, keys));
+}
+
+bool JoinTable::index_rows(bool numbers_rows) {
   const ValueId code = codes().code(rows_, rows_.held);
   const std::uint64_t keys = codes().limit();
   const bool is_nullable = rows_.program[code].nullable;
   if (!is_nullable && rows_.rows() > keys) {
-    return index_runs(code);
+    return false;
   }
   // Columns that fit beside the key save a second random read for each probing row.
   std::vector<ValueId> columns = rows_.carried();
@@ -53,13 +75,12 @@ void JoinTable::build(bool numbers_rows) {
   }
   index_ = rows_.index(code, keys, value, rows_.rows());
   has_every_key_ = !is_nullable && rows_.rows() == keys && !index_.has_duplicates;
-  if (index_.has_duplicates) {
-    payload_.reset();
-    index_runs(code);
-  }
+  return !index_.has_duplicates;
 }
 
-void JoinTable::index_runs(ValueId code) {
+void JoinTable::index_runs() {
+  payload_.reset();
+  const ValueId code = codes().code(rows_, rows_.held);
   const ValueId number = rows_.row_index();
   Flow listed = rows_.holding({});
   listed.held = {listed.drop_nulls(code), number};
@@ -114,8 +135,22 @@ Flow JoinTable::expand(Flow probe) const {
   return pairs;
 }
 
+// Where filters took most of this side, most probing rows will miss. A bitmap tells them sooner
+// than a hash table does, and keys that come in order read it in order.
+void JoinTable::screen(Flow& probe, ValueId code) {
+  if (index_.layout.is_hashed() && rows_.share() <= kMostScreenedShare &&
+      probe.rows() >= std::max(4 * rows_.rows(), probe.driver().tuning().many_rows) &&
+      is_bitmap_for(room_for_keys(probe))) {
+    probe.filter(contains(probe, key_set(probe), code));
+    probe.note("screen", [&] { return "by " + key_set(probe).layout.to_string(); });
+  }
+}
+
 Flow JoinTable::match(Flow probe, bool keeps_unmatched, bool numbers_probe) {
   const ValueId code = codes().code(probe, std::exchange(probe.held, {}));
+  if (!keeps_unmatched) {
+    screen(probe, code);
+  }
   ValueId found = probe.lookup(index_, code);
   probe.note("probe", [&] {
     return index_.layout.to_string() +

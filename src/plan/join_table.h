@@ -19,13 +19,15 @@ class JoinTable {
   // Whether any of its rows has these keys.
   ValueId has_keys(Flow& probe, std::span<const ValueId> keys);
 
-  // Call once before match(). Without `numbers_rows`, the index may hold the columns themselves.
-  void build(bool numbers_rows);
+  // Before match(), the first of these must succeed or else the second be called. It fails if a key
+  // repeats. Without `numbers_rows`, the index may hold the columns themselves.
+  bool index_rows(bool numbers_rows);
+  void index_runs();
   [[nodiscard]] bool has_duplicates() const { return runs_.has_value(); }
 
   // Each probing row beside each of its partners, in the order of both, with both scopes. The flow
   // holds the probing row's number if `numbers_probe`, and last a value that is null only where a
-  // row was kept without a partner. That is the partner's number if build() was told so.
+  // row was kept without a partner. That is the partner's number if index_rows() was told so.
   Flow match(Flow probe, bool keeps_unmatched, bool numbers_probe);
 
  private:
@@ -35,7 +37,10 @@ class JoinTable {
     Column order;
   };
 
-  void index_runs(ValueId code);
+  bool is_bitmap_for(std::uint64_t rows);
+  std::uint64_t room_for_keys(const Flow& probe);
+  const Index& key_set(const Flow& probe);
+  void screen(Flow& probe, ValueId code);
   [[nodiscard]] Flow expand(Flow probe) const;
 
   Flow rows_;

@@ -141,3 +141,30 @@ def test_a_condition_on_one_side_drops_no_row_that_the_join_keeps(ctx, how, expe
         condition=(col("a") > 1) & (col("b") < 3),
     )
     assert query.sort("a").collect()["a"].to_list() == expected
+
+
+@pytest.mark.parametrize("copies", [1, 2])
+def test_repeated_keys_give_way_to_unique_ones_of_the_larger_side(ctx, copies):
+    keys = np.arange(3000) % 100 * 7
+    items = numbers(ctx, k=keys, v=np.arange(3000))
+    orders = numbers(ctx, k=np.arange(690).repeat(copies), w=np.arange(690 * copies))
+    padded = vc.concat([orders, numbers(ctx, k=np.arange(1000, 1500), w=np.arange(500))])
+    query = items.filter(col("v") < 700).collect().join(padded.collect(), "k")
+    result = query.select("v", "w").sort("v", "w").collect().to_dict()
+    pairs = [
+        (v, k * copies + i) for v, k in enumerate(keys[:700]) for i in range(copies) if k < 690
+    ]
+    assert list(zip(result["v"], result["w"], strict=True)) == pairs
+    assert ("expand" in query.explain(analyze=True)) == (copies > 1)
+
+
+@pytest.mark.parametrize("how", ["inner", "left"])
+def test_a_bitmap_screens_the_probes_of_a_filtered_side(each_device, monkeypatch, how):
+    monkeypatch.setenv("VC_TUNING", "many_rows=1024,thread_rows=4")
+    ctx = vc.Context()
+    keys = [None if i % 11 == 0 else 50 * i for i in range(4000)]
+    few = numbers(ctx, k=np.arange(3000) * 50, w=np.arange(3000)).filter(col("w") % 10 == 3)
+    query = numbers(ctx, k=keys).join(few, "k", how, maintain_order="left")
+    partners = [i if key and i < 3000 and i % 10 == 3 else None for i, key in enumerate(keys)]
+    assert query.collect()["w"].to_list() == [w for w in partners if w or how == "left"]
+    assert ("screen" in query.explain(analyze=True)) == (how == "inner")

@@ -10,7 +10,7 @@ from .summary import summarise
 
 FEWEST_RUNS = 3
 # A GPU lowers its clocks while the host checks a result.
-WARM_UP_SECONDS = 0.3
+WARM_UP_SECONDS = 0.7
 
 
 def _seconds(work: Callable[[], Any]) -> float:

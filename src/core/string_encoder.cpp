@@ -141,6 +141,19 @@ bool may_have_at_most(const StringSource& source, std::uint64_t most) {
   return seen.size() + 64 < 2 * samples;
 }
 
+// Names and identifiers often do. They are then a dictionary as they stand.
+bool rise_strictly(const HostStrings& strings, ThreadPool& threads) {
+  std::atomic<bool> rises = true;
+  threads.for_each_range(strings.count - 1, [&](std::uint64_t begin, std::uint64_t end) {
+    for (std::uint64_t code = begin; code < end && rises; ++code) {
+      if (strings[code] >= strings[code + 1]) {
+        rises = false;
+      }
+    }
+  });
+  return rises;
+}
+
 }  // namespace
 
 Column encode_distinct(const StringSource& source, ThreadPool& threads) {
@@ -158,7 +171,9 @@ Column encode_strings(const StringSource& source, std::uint64_t few, ThreadPool&
     }
   }
   auto [host, longest] = pack_strings(source, threads);
-  return codes_of(source, make_strings(std::move(host), longest, false), threads, std::identity());
+  const bool is_sorted = few != 0 && host.count <= kMostDistinct && rise_strictly(host, threads);
+  return codes_of(source, make_strings(std::move(host), longest, is_sorted), threads,
+                  std::identity());
 }
 
 std::pair<HostStrings, std::uint64_t> pack_strings(const StringSource& source,

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "ops/cast.h"
+#include "plan/dependent_keys.h"
 #include "plan/group_flow.h"
 #include "plan/join_flow.h"
 #include "plan/rewrite.h"
@@ -213,7 +214,13 @@ class Executor {
                       : sort_flow(std::move(flow), keys);
   }
 
-  Flow open_node(const GroupBy& node, const Plan& plan, const Names& needed) {
+  Flow open_node(const GroupBy& /*node*/, const Plan& plan, const Names& needed) {
+    const PlanPtr fewer = without_dependent_keys(plan, Flow(driver_, explanation_, 0));
+    return open_groups(fewer ? *rewritten_.emplace_back(fewer) : plan, needed);
+  }
+
+  Flow open_groups(const Plan& plan, const Names& needed) {
+    const auto& node = std::get<GroupBy>(plan.node);
     const auto [names, aggregates] = wanted(node.aggregates, plan, needed);
     Flow rows = open_input(plan, needed);
     const std::vector<Typed> keys = hold_keys(rows, node.keys, key_for_equality);

@@ -150,12 +150,17 @@ Flow sort_flow(Flow flow, const SortKeys& keys) {
   return output;
 }
 
+ValueId earlier_row(Flow& flow, std::uint64_t distance) {
+  Program& program = flow.program;
+  const ValueId back =
+      program.apply(Function::Subtract, flow.row_index(), std::min(distance, kMaxRows));
+  return program.apply(Function::NullUnless,
+                       {back, program.apply(Function::GreaterEqual, back, 0)});
+}
+
 ValueId differs_from_earlier(Flow& sorted, std::span<const ValueId> words, std::uint64_t distance) {
   Program& program = sorted.program;
-  const ValueId back =
-      program.apply(Function::Subtract, sorted.row_index(), std::min(distance, kMaxRows));
-  const ValueId earlier =
-      program.apply(Function::NullUnless, {back, program.apply(Function::GreaterEqual, back, 0)});
+  const ValueId earlier = earlier_row(sorted, distance);
   ValueId differs = program.apply(Function::IsNull, {earlier});
   for (const Column& column : sorted.collect(words).columns) {
     differs = program.apply(

@@ -21,4 +21,7 @@ Flow sort_flow(Flow flow, const SortKeys& keys);
 // has other words, or does not exist.
 ValueId differs_from_earlier(Flow& sorted, std::span<const ValueId> words, std::uint64_t distance);
 
+// The number of the row so far before each, or null.
+ValueId earlier_row(Flow& flow, std::uint64_t distance);
+
 }  // namespace vc

@@ -8,8 +8,9 @@ def is_software(ctx):
 
 
 def seeds(ctx, count=60):
-    """A software driver takes seconds to compile each query. VC_TEST_SEEDS sets the count."""
-    return range(int(os.environ.get("VC_TEST_SEEDS", 4 if is_software(ctx) else count)))
+    """A driver takes about a second to compile each query. VC_TEST_SEEDS sets the count."""
+    most = count if ctx.device == "CPU" else 4 if is_software(ctx) else 15
+    return range(int(os.environ.get("VC_TEST_SEEDS", min(count, most))))
 
 
 def each(function, *columns):

@@ -1,5 +1,6 @@
 """Rewritten plans give what they would have as written, in fewer and smaller steps."""
 
+import collections
 import itertools
 import operator
 import random
@@ -168,3 +169,35 @@ def test_a_bitmap_screens_the_probes_of_a_filtered_side(each_device, monkeypatch
     partners = [i if key and i < 3000 and i % 10 == 3 else None for i, key in enumerate(keys)]
     assert query.collect()["w"].to_list() == [w for w in partners if w or how == "left"]
     assert ("screen" in query.explain(analyze=True)) == (how == "inner")
+
+
+@pytest.mark.parametrize("ids", [[2, 3, 5, 9], [2, 3, 3, 9], [3, 2, 5, 9]])
+@pytest.mark.parametrize("how", ["inner", "left"])
+def test_keys_that_a_rising_one_settles_are_not_grouped_by(each_device, monkeypatch, ids, how):
+    monkeypatch.setenv("VC_TUNING", "select_rows=16,thread_rows=4")
+    ctx = vc.Context()
+    names, towns = ["b", None, "a", "b"], [7, 7, 8, None]
+    shops = numbers(ctx, id=ids, name=names, town=towns, row=range(4))
+    sales = numbers(ctx, row=np.arange(500) % 5, other=np.arange(500) // 5 % 4)
+    joined = sales.join(shops, "row", how).join(shops, left_on="other", right_on="row")
+    query = joined.group_by("name", "town_right", shop="id", place="town").len()
+    expected = collections.Counter(
+        (name, town, shop, place)
+        for name, shop, place in [*zip(names, ids, towns, strict=True), (None,) * 3][
+            : 4 + (how == "left")
+        ]
+        for town in towns * 25
+    )
+    rows = zip(*query.collect().to_dict().values(), strict=True)
+    assert {row[:4]: row[4] for row in rows} == expected
+    assert ("first(name)" in query.explain(analyze=True)) == (ids == sorted(set(ids)))
+
+
+@pytest.mark.parametrize("swapped", [None, 0, 65535, 69998])
+def test_strings_that_rise_are_their_own_dictionary(ctx, swapped):
+    names = [f"id{number:05}" for number in range(70_000)]
+    if swapped is not None:
+        names[swapped : swapped + 2] = names[swapped + 1], names[swapped]
+    query = numbers(ctx, name=names).filter(col("name") >= "id00001").sort("name", descending=True)
+    assert query.collect()["name"].to_list() == sorted(names)[:0:-1]
+    assert ("sorted strings" in query.explain()) == (swapped is None)

@@ -5,6 +5,7 @@
 
 #include <array>
 
+#include "plan/group_table.h"
 #include "plan/sort_flow.h"
 #include "plan/text/spans.h"
 
@@ -12,6 +13,8 @@ namespace vc {
 namespace {
 
 using enum Function;
+
+constexpr std::uint64_t kMostCounted = 128;
 
 // What a flow of tied strings holds. Its rows are in the order of their groups.
 enum Held : std::uint8_t {
@@ -41,10 +44,28 @@ Flow sort_within_groups(Flow tied, const Strings& strings) {
   return sort_flow(std::move(tied), keys).materialized();
 }
 
+// A string's rank is the number of smaller ones. For a few, that is one step in place of a dozen.
+Column rank_by_counting(const Flow& flow, const Strings& strings) {
+  const std::uint64_t count = strings.count();
+  Flow pairs = flow.fresh(count * count);
+  const ValueId own = pairs.program.apply(FloorDivide, pairs.row_index(), count);
+  const Span other = Span::of(pairs, strings, pairs.program.apply(Rem, pairs.row_index(), count));
+  pairs.filter(compare_spans(pairs, Less, other, Span::of(pairs, strings, own)));
+  pairs.note("filter", [] { return "the pairs of strings that are in order"; });
+  const Range codes{.min = 0, .max = count - 1};
+  Flow each = flow.fresh(count);
+  const ValueId smaller = each.load(group_by_slot(pairs, pairs.program.bounded(own, codes), count,
+                                                  count_cell(pairs), "for their ranks"));
+  return each.column(each.program.convert(each.program.bounded(smaller, codes), code_type(count)));
+}
+
 }  // namespace
 
 Column rank_strings(const Flow& flow, const Strings& strings) {
   const std::uint64_t count = strings.count();
+  if (count * strings.longest <= flow.driver().tuning().select_rows && count <= kMostCounted) {
+    return rank_by_counting(flow, strings);
+  }
   Flow tied = flow.fresh(count);
   const ValueId zero = tied.program.number(Type::Int64, 0);
   tied.held = {tied.row_index(), zero, zero, tied.program.number(Type::Int64, count / 2),

@@ -6,6 +6,7 @@
 #include <nanobind/stl/vector.h>
 
 #include <algorithm>
+#include <chrono>
 #include <memory>
 #include <optional>
 #include <string>
@@ -90,7 +91,44 @@ Struct* inside(const nb::capsule& capsule) {
   return static_cast<Struct*>(capsule.data());
 }
 
+// Runs Python's signal handlers. Taking the GIL can mean a wait, so it is done only now and then.
+bool has_signal_raised(void* /*data*/) {
+  thread_local auto due = std::chrono::steady_clock::now();
+  if (std::chrono::steady_clock::now() < due) {
+    return false;
+  }
+  const nb::gil_scoped_acquire held;
+  due = std::chrono::steady_clock::now() + std::chrono::milliseconds(100);
+  return PyErr_CheckSignals() != 0;
+}
+
+struct Device {
+  std::string name, kind, driver, features, missing;
+  std::uint64_t memory_bytes;
+  bool is_chosen;
+};
+
+std::vector<Device> list_devices() {
+  std::vector<Device> devices;
+  const auto add = [](const VcDeviceInfo* info, void* list) {
+    static_cast<std::vector<Device>*>(list)->emplace_back(info->name, info->kind, info->driver,
+                                                          info->features, info->missing,
+                                                          info->memory_bytes, info->is_chosen);
+  };
+  check(vc_list_devices(add, &devices));
+  return devices;
+}
+
 void bind_context(nb::module_& module) {
+  nb::class_<Device>(module, "Device")
+      .def_ro("name", &Device::name)
+      .def_ro("kind", &Device::kind)
+      .def_ro("driver", &Device::driver)
+      .def_ro("features", &Device::features)
+      .def_ro("missing", &Device::missing)
+      .def_ro("memory_bytes", &Device::memory_bytes)
+      .def_ro("is_chosen", &Device::is_chosen);
+  module.def("list_devices", list_devices, WithoutGil());
   nb::class_<VcContextInfo>(module, "ContextInfo")
       .def_ro("device", &VcContextInfo::device)
       .def_ro("driver", &VcContextInfo::driver)
@@ -110,7 +148,8 @@ void bind_context(nb::module_& module) {
             const VcContextOptions options{.size = sizeof(options),
                                            .device = c_string(device),
                                            .memory_limit = memory_limit,
-                                           .threads = threads};
+                                           .threads = threads,
+                                           .interrupt = has_signal_raised};
             return Context::from(vc_create_context, &options);
           },
           WithoutGil())
@@ -288,6 +327,12 @@ void bind_expr(nb::module_& module) {
            })
       .def("cast", [](const Expr& self, VcType type,
                       bool strict) { return Expr::from(vc_expr_cast, self.get(), type, strict); })
+      .def("wrap",
+           [](const Expr& self, VcType type) { return Expr::from(vc_expr_wrap, self.get(), type); })
+      .def("quotient",
+           [](const Expr& self, const Expr& divisor, std::int32_t scale, VcRounding mode) {
+             return Expr::from(vc_expr_quotient, self.get(), divisor.get(), scale, mode);
+           })
       .def("is_between",
            [](const Expr& self, const Expr& lower, const Expr& upper, VcClosed closed) {
              return Expr::from(vc_expr_is_between, self.get(), lower.get(), upper.get(), closed);
@@ -422,6 +467,9 @@ void translate_failure(const std::exception_ptr& exception, void* /*payload*/) {
   try {
     std::rethrow_exception(exception);
   } catch (const Failure& failure) {
+    if (failure.status == VC_ERROR_INTERRUPTED) {
+      return;  // The signal's handler has set the exception.
+    }
     const nb::object error =
         nb::module_::import_("vulkan_columnar._errors")
             .attr("from_status")(failure.status,

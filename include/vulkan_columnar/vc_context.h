@@ -23,7 +23,25 @@ typedef struct VcContextOptions {
   /* For tests: settings that change how work is done and never its result. Added to VC_TUNING. */
   const char* tuning;
   uint32_t threads; /* Host threads. The default is one a core. */
+  /* Asked before each step and batch of a query, on the thread that runs it. True ends the query
+   * with VC_ERROR_INTERRUPTED. */
+  bool (*interrupt)(void* data);
+  void* interrupt_data;
 } VcContextOptions;
+
+/* The strings last until `visit` returns. */
+typedef struct VcDeviceInfo {
+  const char* name;
+  const char* kind; /* "discrete", "integrated", "software" or "other". */
+  const char* driver;
+  const char* features; /* The optional ones, separated by commas. */
+  const char* missing;  /* A requirement that it lacks, or empty if it is usable. */
+  uint64_t memory_bytes;
+  bool is_chosen; /* Whether a context with the default options would take it. */
+} VcDeviceInfo;
+
+/* Visits Vulkan's devices in the order of their indices. Fails without a loader or a driver. */
+VC_API VcStatus vc_list_devices(void (*visit)(const VcDeviceInfo* device, void* data), void* data);
 
 /* `options` may be null. */
 VC_API VcStatus vc_create_context(const VcContextOptions* options, VcContext** out);

@@ -26,6 +26,14 @@ VC_API VcStatus vc_expr_call(const char* function,
 VC_API VcStatus vc_expr_round(const VcExpr* input, int32_t decimals, VcRounding mode, VcExpr** out);
 /* A value that does not fit is an error if `strict`, else null. */
 VC_API VcStatus vc_expr_cast(const VcExpr* input, VcType type, bool strict, VcExpr** out);
+/* The low bits of an integer, or of a decimal without a fraction, as an integer of `type`. */
+VC_API VcStatus vc_expr_wrap(const VcExpr* input, VcType type, VcExpr** out);
+/* Of decimals or integers, exactly rounded, as a decimal(38, scale). Null where `right` is 0. */
+VC_API VcStatus vc_expr_quotient(const VcExpr* left,
+                                 const VcExpr* right,
+                                 int32_t scale,
+                                 VcRounding mode,
+                                 VcExpr** out);
 VC_API VcStatus vc_expr_is_between(const VcExpr* input,
                                    const VcExpr* lower,
                                    const VcExpr* upper,

@@ -28,7 +28,7 @@ typedef struct VcGroupByResult VcGroupByResult;
 typedef int32_t VcStatus;
 enum {
   VC_OK = 0,
-  VC_ERROR_INVALID_ARGUMENT = 1, /* Also a null, released or foreign handle. */
+  VC_ERROR_INVALID_ARGUMENT = 1, /* Also a null, released, foreign or forked handle. */
   VC_ERROR_TYPE_MISMATCH = 2,
   VC_ERROR_LENGTH_MISMATCH = 3,
   VC_ERROR_UNKNOWN_COLUMN = 4,
@@ -39,7 +39,8 @@ enum {
   VC_ERROR_NO_DEVICE = 9,
   VC_ERROR_OUT_OF_MEMORY = 10,
   VC_ERROR_DEVICE_LOST = 11, /* The context's handles can only be released. */
-  VC_ERROR_INTERNAL = 12
+  VC_ERROR_INTERNAL = 12,
+  VC_ERROR_INTERRUPTED = 13
 };
 
 /* The message of this thread's last failure, valid until its next one. */
@@ -145,7 +146,11 @@ typedef uint32_t VcOrder;
 enum { VC_ASCENDING = 0, VC_DESCENDING = 1, VC_NULLS_FIRST = 2 };
 
 typedef int32_t VcRounding;
-enum { VC_HALF_TO_EVEN = 0, VC_HALF_AWAY_FROM_ZERO = 1 };
+enum {
+  VC_HALF_TO_EVEN = 0,
+  VC_HALF_AWAY_FROM_ZERO = 1,
+  VC_TOWARD_ZERO = 2 /* Only for a quotient. */
+};
 
 /* Which ends of an interval belong to it. */
 typedef int32_t VcClosed;

@@ -12,8 +12,10 @@ from ._namespaces import CalendarOperations, StringOperations
 from ._types import DataType, type_code
 from ._values import (
     CLOSED,
+    QUOTIENT_MODES,
     ROUND_MODES,
     Closed,
+    QuotientMode,
     RoundMode,
     Value,
     checked_int,
@@ -126,6 +128,14 @@ class RowOperations(ABC):
         """The remainder with the dividend's sign, as in C. `%` has the divisor's."""
         return self._call("rem", self, other)
 
+    def quotient(
+        self, other: Self | Value, scale: int, mode: QuotientMode = "half_to_even"
+    ) -> Self:
+        """Decimals or integers divided exactly, to `scale` digits. Null where `other` is 0."""
+        digits = checked_int(scale, "scale", bits=31)
+        code = option_code(mode, QUOTIENT_MODES, "mode")
+        return self._apply(lambda left, right: left.quotient(right, digits, code), self, other)
+
     def sqrt(self) -> Self:
         return self._call("sqrt", self)
 
@@ -168,9 +178,11 @@ class RowOperations(ABC):
         """Each row plus all before it. Nulls stay null, and add nothing."""
         return self._apply(lambda value: value.cum_sum(), self)
 
-    def cast(self, dtype: DataType, *, strict: bool = True) -> Self:
-        """Converts to an Arrow type or its name. What does not fit raises, or else is null."""
+    def cast(self, dtype: DataType, *, strict: bool = True, wrap_numerical: bool = False) -> Self:
+        """Converts to an Arrow type or its name. What does not fit raises, is null, or wraps."""
         code = type_code(dtype)
+        if wrap_numerical:
+            return self._apply(lambda value: value.wrap(code), self)
         return self._apply(lambda value: value.cast(code, bool(strict)), self)
 
     @property

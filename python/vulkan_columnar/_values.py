@@ -13,6 +13,7 @@ type Value = (
 type Closed = Literal["both", "left", "right", "none"]
 type RoundMode = Literal["half_to_even", "half_away_from_zero"]
 
+type QuotientMode = RoundMode | Literal["toward_zero"]
 type Interpolation = Literal["nearest", "lower", "higher", "midpoint", "linear"]
 type Keep = Literal["any", "first", "last", "none"]
 type JoinKind = Literal["inner", "left", "right", "full", "semi", "anti", "cross"]
@@ -38,6 +39,7 @@ AGGREGATES = (
 )
 CLOSED = ("both", "left", "right", "none")
 ROUND_MODES = ("half_to_even", "half_away_from_zero")
+QUOTIENT_MODES = (*ROUND_MODES, "toward_zero")
 INTERPOLATIONS = ("nearest", "lower", "higher", "midpoint", "linear")
 KEEPS = ("any", "first", "last", "none")
 JOIN_KINDS = ("inner", "left", "right", "full", "semi", "anti", "cross")

@@ -10,9 +10,10 @@
 namespace vc::capi {
 namespace {
 
-static_assert(static_cast<int>(ErrorKind::Internal) + 1 == VC_ERROR_INTERNAL);
+static_assert(static_cast<int>(ErrorKind::Interrupted) + 1 == VC_ERROR_INTERRUPTED);
 static_assert(static_cast<int>(Aggregate::NUnique) == VC_N_UNIQUE);
 static_assert(static_cast<int>(Interpolation::Linear) == VC_LINEAR);
+static_assert(static_cast<int>(Rounding::TowardZero) == VC_TOWARD_ZERO);
 static_assert(static_cast<int>(Keep::None) == VC_KEEP_NONE);
 static_assert(static_cast<int>(JoinKind::Cross) == VC_JOIN_CROSS);
 

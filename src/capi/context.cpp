@@ -25,10 +25,10 @@ Settings settings_from(const VcContextOptions* options) {
 }
 
 std::unique_ptr<Backend> open_backend(const Settings& settings) {
-  // The second is the name that the back end reports.
-  if (settings.device == "cpu" || settings.device == "CPU") {
+  if (settings.wants_cpu()) {
     return cpu::open_backend(settings);
   }
+  claim_vulkan();
   try {
     return gpu::open_backend(settings);
   } catch (const Error& error) {
@@ -45,7 +45,27 @@ VcStatus vc_create_context(const VcContextOptions* options, VcContext** out) {
   return produce(out, [&] {
     const Settings settings = settings_from(options);
     const auto engine = std::make_shared<Engine>(open_backend(settings), settings.threads);
+    if (options != nullptr && options->interrupt != nullptr) {
+      engine->interrupt = std::bind_front(options->interrupt, options->interrupt_data);
+    }
     return publish(VcContext{engine});
+  });
+}
+
+VcStatus vc_list_devices(void (*visit)(const VcDeviceInfo* device, void* data), void* data) {
+  return guarded([&] {
+    required(visit, "visit");
+    claim_vulkan();
+    for (const gpu::ListedDevice& device : gpu::list_devices(Settings::from_environment())) {
+      const VcDeviceInfo info{.name = device.name.c_str(),
+                              .kind = device.kind.c_str(),
+                              .driver = device.driver.c_str(),
+                              .features = device.features.c_str(),
+                              .missing = device.missing.c_str(),
+                              .memory_bytes = device.memory_bytes,
+                              .is_chosen = device.is_chosen};
+      visit(&info, data);
+    }
   });
 }
 

@@ -43,6 +43,21 @@ VcStatus vc_expr_cast(const VcExpr* input, VcType type, bool strict, VcExpr** ou
   return make(out, [&] { return cast_expr(input_of(input), type_from(type), strict); });
 }
 
+VcStatus vc_expr_wrap(const VcExpr* input, VcType type, VcExpr** out) {
+  return make(out, [&] { return wrap_expr(input_of(input), type_from(type)); });
+}
+
+VcStatus vc_expr_quotient(const VcExpr* left,
+                          const VcExpr* right,
+                          int32_t scale,
+                          VcRounding mode,
+                          VcExpr** out) {
+  return make(out, [&] {
+    return quotient_expr(live(left, "left").expr, live(right, "right").expr, scale,
+                         static_cast<Rounding>(choice(mode, VC_TOWARD_ZERO + 1, "VcRounding")));
+  });
+}
+
 VcStatus vc_expr_is_between(const VcExpr* input,
                             const VcExpr* lower,
                             const VcExpr* upper,

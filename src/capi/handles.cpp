@@ -8,11 +8,8 @@
 namespace vc::capi {
 namespace {
 
-struct Registry {
-  std::mutex mutex;
-  // Keys are complemented, so that a leak checker does not take the list for an owner.
-  std::unordered_map<std::uintptr_t, std::string_view> kinds;
-};
+// Keys are complemented, so that a leak checker does not take the list for an owner.
+using Registry = std::unordered_map<std::uintptr_t, std::string_view>;
 
 std::uintptr_t key_of(const void* handle) {
   return ~reinterpret_cast<std::uintptr_t>(handle);
@@ -27,7 +24,7 @@ Registry& registry() {
 }  // namespace
 
 Table Engine::run(const PlanPtr& plan) {
-  Execution execution = execute(*backend, plan, {.timed = timed});
+  Execution execution = execute(*backend, plan, {.timed = timed, .should_stop = interrupt});
   device_seconds += execution.device_seconds;
   return std::move(execution.table);
 }
@@ -69,17 +66,17 @@ LaidOut Engine::read(const Column& column, const DataType& type) {
 }
 
 void register_handle(const void* handle, std::string_view kind) {
-  const std::scoped_lock lock(registry().mutex);
-  registry().kinds[key_of(handle)] = kind;
+  const std::scoped_lock lock(fork_safe_mutex());
+  registry()[key_of(handle)] = kind;
 }
 
 bool unregister_handle(const void* handle, std::string_view kind) noexcept {
-  const std::scoped_lock lock(registry().mutex);
-  const auto found = registry().kinds.find(key_of(handle));
-  if (found == registry().kinds.end() || found->second != kind) {
+  const std::scoped_lock lock(fork_safe_mutex());
+  const auto found = registry().find(key_of(handle));
+  if (found == registry().end() || found->second != kind) {
     return false;
   }
-  registry().kinds.erase(found);
+  registry().erase(found);
   return true;
 }
 
@@ -87,9 +84,9 @@ void require_handle(const void* handle, std::string_view kind, std::string_view 
   if (handle == nullptr) {
     fail(ErrorKind::InvalidArgument, "the {} handle `{}` is null", kind, argument);
   }
-  const std::scoped_lock lock(registry().mutex);
-  const auto found = registry().kinds.find(key_of(handle));
-  if (found == registry().kinds.end()) {
+  const std::scoped_lock lock(fork_safe_mutex());
+  const auto found = registry().find(key_of(handle));
+  if (found == registry().end()) {
     fail(ErrorKind::InvalidArgument, "`{}` is not a live {} handle; it may have been released",
          argument, kind);
   }

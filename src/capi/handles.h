@@ -5,6 +5,7 @@
 #include <memory>
 #include <string_view>
 
+#include "capi/fork.h"
 #include "core/arrow/column_export.h"
 #include "core/arrow/column_import.h"
 #include "plan/execute.h"
@@ -19,6 +20,8 @@ struct Engine {
 
   std::unique_ptr<Backend> backend;
   ThreadPool threads;  // For converting to and from Arrow.
+  unsigned forks = forks_so_far();
+  std::function<bool()> interrupt;
   std::atomic<bool> timed = false;
   std::atomic<double> device_seconds = 0;
 
@@ -85,8 +88,17 @@ Handle* publish(Handle contents) {
 }
 
 template <typename Handle>
+bool is_inherited(const Handle& handle) {
+  if constexpr (requires { handle.engine; }) {
+    return handle.engine->forks != forks_so_far();
+  }
+  return false;
+}
+
+// Freeing what a forked process has inherited would wait for threads that it does not have.
+template <typename Handle>
 void release(Handle* handle) noexcept {
-  if (unregister_handle(handle, Handle::kKind)) {
+  if (unregister_handle(handle, Handle::kKind) && !is_inherited(*handle)) {
     delete handle;
   }
 }
@@ -94,6 +106,9 @@ void release(Handle* handle) noexcept {
 template <typename Handle>
 const Handle& live(const Handle* handle, std::string_view argument) {
   require_handle(handle, Handle::kKind, argument);
+  if (is_inherited(*handle)) {
+    refuse_after_fork("this context was created");
+  }
   return *handle;
 }
 

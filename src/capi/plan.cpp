@@ -167,7 +167,8 @@ VcStatus vc_plan_explain(VcContext* context, const VcPlan* plan, VcExplain flags
     const RunOptions options{.computes = analyzes,
                              .timed = analyzes,
                              .reports = true,
-                             .with_code = (flags & VC_EXPLAIN_CODE) != 0};
+                             .with_code = (flags & VC_EXPLAIN_CODE) != 0,
+                             .should_stop = engine->interrupt};
     return to_c(execute(*engine->backend, live(plan, "plan", engine).plan, options).explanation);
   });
 }

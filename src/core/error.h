@@ -22,6 +22,7 @@ enum class ErrorKind : std::uint8_t {
   OutOfMemory,
   DeviceLost,
   Internal,
+  Interrupted,
 };
 
 // The one exception that the library throws. The C ABI turns it into a status and a message.

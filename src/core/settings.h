@@ -59,6 +59,9 @@ struct Settings {
   Tuning tuning;
   std::filesystem::path cache_directory;  // Empty for no cache on disk.
 
+  // The second is the name that the back end reports.
+  [[nodiscard]] bool wants_cpu() const { return device == "cpu" || device == "CPU"; }
+
   // The defaults, as changed by VC_DEVICE, VC_DISABLE, VC_TUNING and VC_CACHE_DIR.
   static Settings from_environment();
 };

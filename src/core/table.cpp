@@ -1,8 +1,12 @@
 #include "core/table.h"
 
+#include <fmt/ranges.h>
+
+#include <algorithm>
 #include <unordered_set>
 
 #include "core/error.h"
+#include "core/spelling.h"
 
 namespace vc {
 
@@ -11,6 +15,12 @@ std::size_t Schema::index_of(std::string_view name) const {
     if (fields[i].name == name) {
       return i;
     }
+  }
+  std::vector<std::string_view> names(fields.size());
+  std::ranges::transform(fields, names.begin(), &Field::name);
+  if (const auto near = near_matches(name, names); !near.empty()) {
+    fail(ErrorKind::UnknownColumn, "unknown column '{}'; did you mean '{}'?", name,
+         fmt::join(near, "' or '"));
   }
   constexpr std::size_t kMostListed = 20;
   std::string known = fields.empty() ? "none" : "";

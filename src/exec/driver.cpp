@@ -10,6 +10,12 @@ namespace vc {
 Driver::Driver(Backend& backend, const RunOptions& options)
     : backend_(backend), options_(options), session_(backend.begin(options.timed)) {}
 
+void Driver::check_interrupt() const {
+  if (options_.should_stop && options_.should_stop()) {
+    fail(ErrorKind::Interrupted, "the query was interrupted");
+  }
+}
+
 Column Driver::make_resident(const Column& column) {
   return column.storage ? session_->make_resident(column) : column;
 }
@@ -18,6 +24,7 @@ template <typename Result>
 void Driver::feed(Sink<Result>& sink, const Source& source) {
   for (std::uint64_t begin = source.begin; begin < source.end;) {
     const std::uint64_t end = std::min(source.end, round_up(begin + 1, tuning().batch_rows));
+    check_interrupt();
     sink.consume({.inputs = source.inputs, .begin = begin, .end = end});
     begin = end;
   }
@@ -195,6 +202,7 @@ void Driver::read(const Column& column, std::uint8_t* values) {
 SortedColumns Driver::sort(const Column& keys,
                            const std::optional<Column>& payload,
                            bool descending) {
+  check_interrupt();
   SortedColumns sorted = options_.computes ? session_->sort(keys, payload, descending)
                                            : SortedColumns{.keys = keys, .payload = payload};
   if (options_.reports) {

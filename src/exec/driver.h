@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -16,6 +17,7 @@ struct RunOptions {
   bool timed = false;      // Measures the device's time.
   bool reports = false;    // Keeps a StepReport for each step.
   bool with_code = false;  // And the code in it.
+  std::function<bool()> should_stop{};
 };
 
 struct StepReport {
@@ -77,6 +79,7 @@ class Driver {
   double finish();
 
  private:
+  void check_interrupt() const;
   template <typename Result>
   void feed(Sink<Result>& sink, const Source& source);
   template <typename Result>

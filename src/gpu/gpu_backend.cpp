@@ -116,4 +116,22 @@ std::unique_ptr<Backend> open_backend(const Settings& settings) {
   return std::make_unique<GpuBackend>(settings);
 }
 
+std::vector<ListedDevice> list_devices(const Settings& settings) {
+  const vulkan::Instance instance;
+  const auto devices = vulkan::list_devices(instance, settings.features);
+  const vulkan::PhysicalDevice* chosen =
+      settings.wants_cpu() ? nullptr : vulkan::best_match(devices, settings.device);
+  std::vector<ListedDevice> listed(devices.size());
+  std::ranges::transform(devices, listed.begin(), [&](const vulkan::PhysicalDevice& device) {
+    return ListedDevice{.name = device.name,
+                        .kind = device.kind(),
+                        .driver = device.driver,
+                        .features = device.features.to_string(),
+                        .missing = device.missing,
+                        .memory_bytes = device.memory_bytes,
+                        .is_chosen = &device == chosen};
+  });
+  return listed;
+}
+
 }  // namespace vc::gpu

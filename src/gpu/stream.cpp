@@ -5,7 +5,7 @@
 namespace vc::gpu {
 namespace {
 
-constexpr std::uint64_t kMostRowsInSubmission = std::uint64_t{1} << 29;
+constexpr std::uint64_t kMostBatchesInSubmission = 4;
 // Beside work on this many rows, one more wait costs a few percent.
 constexpr std::uint64_t kRowsWorthAWait = std::uint64_t{1} << 25;
 
@@ -63,7 +63,7 @@ std::string Stream::source_of(const Launch& launch) const {
 }
 
 void Stream::pace(std::uint64_t rows) {
-  if (pending_rows_ + rows > kMostRowsInSubmission) {
+  if ((pending_rows_ + rows) / kMostBatchesInSubmission > tuning().batch_rows) {
     wait();
   }
   pending_rows_ += rows;

@@ -210,18 +210,57 @@ Exact ExactMath::scale_down(const Exact& a, int digits, Rounding rounding) {
   Exact quotient = divide_magnitude(size, digits);
   if (rounding != Rounding::TowardZero) {
     const Exact rest = subtract(size, scale_up(quotient, digits));
-    const Exact half = constant(power_of_ten(digits) / 2);
-    ValueId goes_up = compare(GreaterEqual, rest, half);
-    if (rounding == Rounding::Down) {
-      goes_up = program_.apply(And, {is_negative(a), compare(NotEqual, rest, constant(0))});
-    } else if (rounding == Rounding::HalfToEven) {
-      const ValueId is_odd = program_.apply(
-          NotEqual, program_.apply(Multiply, word(quotient.low), Int128{1} << 63), 0);
-      goes_up = program_.apply(IfElse, {is_odd, goes_up, compare(Greater, rest, half)});
-    }
-    quotient = add(quotient, of_integer(goes_up));
+    quotient =
+        rounding != Rounding::Down
+            ? nearest(quotient, rest, constant(power_of_ten(digits) / 2), rounding)
+            : add(quotient, of_integer(program_.apply(
+                                And, {is_negative(a), compare(NotEqual, rest, constant(0))})));
   }
   return a.range.min >= 0 ? quotient : choose(is_negative(a), negate(quotient), quotient);
+}
+
+Exact ExactMath::nearest(const Exact& quotient,
+                         const Exact& rest,
+                         const Exact& half,
+                         Rounding rounding) {
+  ValueId goes_up = compare(GreaterEqual, rest, half);
+  if (rounding == Rounding::HalfToEven) {
+    const ValueId is_odd =
+        program_.apply(NotEqual, program_.apply(Multiply, word(quotient.low), Int128{1} << 63), 0);
+    goes_up = program_.apply(IfElse, {is_odd, goes_up, compare(Greater, rest, half)});
+  }
+  return add(quotient, of_integer(goes_up));
+}
+
+// Each estimate in floats settles some 50 more bits. The rest is exact, though its terms may wrap.
+Exact ExactMath::divide_magnitudes(const Exact& a, const Exact& b) {
+  const Range range{.min = 0, .max = a.range.max};
+  if (!a.high && !b.high) {
+    return narrow(program_.apply(FloorDivide, {a.low, b.low}), range, {});
+  }
+  Exact quotient = constant(0);
+  Exact rest = a;
+  for (Int128 error = a.range.max + 1; error != 0; error >>= 48) {
+    const ValueId estimate = program_.apply(Divide, {to_real(rest), to_real(b)});
+    quotient = add(quotient, of_real(estimate, {.min = -kHuge, .max = kHuge}));
+    rest = subtract(a, multiply(quotient, b));
+  }
+  return of_halves(halves_of(subtract(quotient, of_integer(is_negative(rest)))), range, {});
+}
+
+Exact ExactMath::divide(const Exact& a, const Exact& b, Rounding rounding) {
+  const ValueId is_defined = compare(NotEqual, b, constant(0));
+  const Exact size = abs(a);
+  const Exact divisor = choose(is_defined, abs(b), constant(1));
+  Exact quotient = divide_magnitudes(size, divisor);
+  if (rounding != Rounding::TowardZero) {
+    const Exact rest = subtract(size, multiply(quotient, divisor));
+    quotient = nearest(quotient, rest, subtract(divisor, rest), rounding);
+  }
+  quotient =
+      choose(program_.apply(Xor, {is_negative(a), is_negative(b)}), negate(quotient), quotient);
+  quotient.fits = both(a.fits, b.fits);
+  return null_unless(quotient, is_defined);
 }
 
 Exact ExactMath::within(const Exact& a, const Range& limits) {

@@ -17,7 +17,7 @@ struct Exact {
   std::optional<ValueId> fits{};
 };
 
-enum class Rounding : std::uint8_t { Down, TowardZero, HalfToEven, HalfAwayFromZero };
+enum class Rounding : std::uint8_t { HalfToEven, HalfAwayFromZero, TowardZero, Down };
 
 // Arithmetic is right for operands of up to 38 digits. Take its result within() as many.
 class ExactMath {
@@ -43,6 +43,9 @@ class ExactMath {
   // Times, or over, a power of ten.
   Exact scale_up(const Exact& a, int digits);
   Exact scale_down(const Exact& a, int digits, Rounding rounding);
+
+  // Null where `b` is 0. It does not round Down.
+  Exact divide(const Exact& a, const Exact& b, Rounding rounding);
 
   // It fits only where it is within the limits too.
   Exact within(const Exact& a, const Range& limits);
@@ -75,6 +78,9 @@ class ExactMath {
   ValueId high_half(ValueId value) { return program_.apply(Function::ShiftRight, value, 32); }
   ValueId high_product(ValueId a, ValueId b);
   Exact divide_magnitude(const Exact& a, int digits);
+  Exact divide_magnitudes(const Exact& a, const Exact& b);
+  // To the nearest. The quotient is halfway if the rest equals `half`.
+  Exact nearest(const Exact& quotient, const Exact& rest, const Exact& half, Rounding rounding);
 
   Program& program_;
 };

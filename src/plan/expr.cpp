@@ -127,6 +127,24 @@ ExprPtr cast_expr(ExprPtr input, const DataType& target, bool strict) {
                     .strict = strict});
 }
 
+ExprPtr wrap_expr(ExprPtr input, const DataType& target) {
+  if (!target.is_integer()) {
+    fail(ErrorKind::TypeMismatch, "only a cast to an integer type can wrap, not one to {}", target);
+  }
+  return make_expr({.kind = ExprKind::Wrap, .arguments = {std::move(input)}, .target = target});
+}
+
+ExprPtr quotient_expr(ExprPtr dividend, ExprPtr divisor, int scale, Rounding rounding) {
+  if (scale < 0 || scale > kMostDigits) {
+    fail(ErrorKind::InvalidArgument, "a quotient has a scale of 0 to {}, not {}", kMostDigits,
+         scale);
+  }
+  return make_expr({.kind = ExprKind::Quotient,
+                    .arguments = {std::move(dividend), std::move(divisor)},
+                    .target = DataType::decimal(kMostDigits, scale),
+                    .rounding = rounding});
+}
+
 ExprPtr is_in_expr(ExprPtr input, std::vector<Literal> members) {
   return make_expr(
       {.kind = ExprKind::IsIn, .arguments = {std::move(input)}, .literals = std::move(members)});
@@ -184,6 +202,10 @@ std::string to_string(const Expr& expr) {
       return expr.literals[0].to_string();
     case ExprKind::Cast:
       return fmt::format("{}({}, {})", expr.strict ? "cast" : "try_cast", parts[0], expr.target);
+    case ExprKind::Wrap:
+      return fmt::format("wrap({}, {})", parts[0], expr.target);
+    case ExprKind::Quotient:
+      return fmt::format("quotient({}, {}, {})", parts[0], parts[1], expr.target.scale);
     case ExprKind::IsIn:
       return fmt::format("is_in({}, {})", parts[0], members_to_string(expr.literals));
     case ExprKind::Aggregate:
@@ -266,7 +288,7 @@ ExprPtr conjunction(std::span<const ExprPtr> operands, Function joiner) {
 bool is_same(const Expr& a, const Expr& b) {
   const auto parts = [](const Expr& e) {
     return std::tie(e.kind, e.name, e.function, e.decimals, e.aggregate, e.quantile,
-                    e.interpolation, e.target, e.strict);
+                    e.interpolation, e.target, e.rounding, e.strict);
   };
   const auto is_same_literal = [](const Literal& x, const Literal& y) {
     return x.type == y.type && x.scalar.valid == y.scalar.valid &&

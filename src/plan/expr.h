@@ -10,6 +10,7 @@
 
 #include "core/literal.h"
 #include "ops/aggregate.h"
+#include "ops/exact.h"
 #include "ops/function.h"
 #include "ops/pattern/automaton.h"
 
@@ -23,6 +24,8 @@ enum class ExprKind : std::uint8_t {
   Literal,
   Call,
   Cast,
+  Wrap,
+  Quotient,
   IsIn,
   Aggregate,
   Alias,
@@ -40,7 +43,8 @@ struct Expr {
   Aggregate aggregate{};
   double quantile = 0;
   Interpolation interpolation{};
-  DataType target{};  // Cast.
+  DataType target{};  // Cast, Wrap, Quotient.
+  Rounding rounding{};
   bool strict = false;
   std::shared_ptr<const Automaton> automaton{};  // A call that matches a pattern.
   bool may_overflow = false;                     // Known only once its types are.
@@ -62,6 +66,8 @@ ExprPtr literal_expr(const Literal& value);
 ExprPtr call_expr(Function function, std::vector<ExprPtr> arguments);
 ExprPtr round_expr(ExprPtr input, int decimals, bool half_away_from_zero);
 ExprPtr cast_expr(ExprPtr input, const DataType& target, bool strict);
+ExprPtr wrap_expr(ExprPtr input, const DataType& target);
+ExprPtr quotient_expr(ExprPtr dividend, ExprPtr divisor, int scale, Rounding rounding);
 ExprPtr is_in_expr(ExprPtr input, std::vector<Literal> members);
 ExprPtr is_between_expr(const ExprPtr& input,
                         ExprPtr lower,

@@ -118,6 +118,13 @@ Typed Lowering::compute(const Expr& expr, Guard guard) {
   if (expr.kind == ExprKind::Cast) {
     return lower_typed_cast(site, value(*expr.arguments[0], guard));
   }
+  if (expr.kind == ExprKind::Wrap) {
+    return lower_wrap(site, value(*expr.arguments[0], guard));
+  }
+  if (expr.kind == ExprKind::Quotient) {
+    const Typed dividend = value(*expr.arguments[0], guard);
+    return exact_quotient(site, dividend, value(*expr.arguments[1], guard));
+  }
   std::vector<Operand> operands;
   for (const ExprPtr& argument : expr.arguments) {
     const bool is_branch =

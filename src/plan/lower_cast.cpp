@@ -1,6 +1,7 @@
 #include "plan/lower_cast.h"
 
 #include "ops/cast.h"
+#include "ops/type_rules.h"
 #include "plan/calendar.h"
 #include "plan/lower_exact.h"
 #include "plan/text/conversion.h"
@@ -167,6 +168,16 @@ Typed lower_typed_cast(const Site& site, const Typed& source) {
     value.id = site.checked(value.id, *fits, failure_of(site, source));
   }
   return value;
+}
+
+Typed lower_wrap(const Site& site, const Typed& source) {
+  const std::optional<DataType> digits = as_decimal(source.type);
+  if (!digits || digits->scale != 0) {
+    fail(ErrorKind::TypeMismatch, "only whole numbers wrap, and '{}' is {}",
+         to_string(*site.expr.arguments[0]), source.type);
+  }
+  return Typed::primitive(site.program,
+                          site.program.convert(source.id, site.expr.target.primitive));
 }
 
 }  // namespace vc

@@ -227,4 +227,20 @@ Typed compute_times(const Site& site, std::span<const Typed> operands) {
   return *result;
 }
 
+Typed exact_quotient(const Site& site, const Typed& a, const Typed& b) {
+  const int digits = site.expr.target.scale + b.type.scale - a.type.scale;
+  if (!as_decimal(a.type) || !as_decimal(b.type)) {
+    fail(ErrorKind::TypeMismatch, "{} takes decimals or integers, not {} and {}",
+         to_string(site.expr), a.type, b.type);
+  }
+  if (digits > kMostDigits) {
+    fail(ErrorKind::Overflow, "{} would give its dividend {} more digits, of at most {}",
+         to_string(site.expr), digits, kMostDigits);
+  }
+  const Exact dividend = addable(site.program, a, a.type.scale + std::max(digits, 0));
+  const Exact divisor = addable(site.program, b, b.type.scale + std::max(-digits, 0));
+  return site.result(site.expr.target,
+                     ExactMath(site.program).divide(dividend, divisor, site.expr.rounding));
+}
+
 }  // namespace vc

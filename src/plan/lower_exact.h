@@ -23,4 +23,6 @@ Typed compute_decimals(const Site& site, std::span<const Typed> operands);
 // And in which one is a date or a time.
 Typed compute_times(const Site& site, std::span<const Typed> operands);
 
+Typed exact_quotient(const Site& site, const Typed& a, const Typed& b);
+
 }  // namespace vc

@@ -145,32 +145,57 @@ FeatureChain::FeatureChain() {
   v12.pNext = &v13;
 }
 
-PhysicalDevice choose_device(const Instance& instance,
-                             std::string_view choice,
-                             const OptionalFeatures& allowed) {
+const char* PhysicalDevice::kind() const {
+  switch (properties.deviceType) {
+    case VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU:
+      return "discrete";
+    case VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU:
+      return "integrated";
+    default:
+      return is_software() ? "software" : "other";
+  }
+}
+
+std::vector<PhysicalDevice> list_devices(const Instance& instance,
+                                         const OptionalFeatures& allowed) {
   const Api& api = instance.api();
   const auto handles =
       enumerate<VkPhysicalDevice>(api.vkEnumeratePhysicalDevices, instance.handle());
-  std::optional<PhysicalDevice> best;
-  std::string listing;
-  for (std::size_t i = 0; i < handles.size(); ++i) {
-    const PhysicalDevice device = describe(api, handles[i], allowed);
-    if (device.missing.empty() && matches(device, i, choice) &&
-        (!best || rank(device) > rank(*best))) {
-      best = device;
+  std::vector<PhysicalDevice> devices(handles.size());
+  std::ranges::transform(handles, devices.begin(),
+                         [&](VkPhysicalDevice handle) { return describe(api, handle, allowed); });
+  return devices;
+}
+
+const PhysicalDevice* best_match(std::span<const PhysicalDevice> devices, std::string_view choice) {
+  const PhysicalDevice* best = nullptr;
+  for (std::size_t i = 0; i < devices.size(); ++i) {
+    if (devices[i].missing.empty() && matches(devices[i], i, choice) &&
+        (best == nullptr || rank(devices[i]) > rank(*best))) {
+      best = &devices[i];
     }
-    listing += fmt::format("\n  {}: {}", i, device.name);
-    if (!device.missing.empty()) {
-      listing += fmt::format(", which lacks {}", device.missing);
-    } else if (device.is_software()) {
+  }
+  return best;
+}
+
+PhysicalDevice choose_device(const Instance& instance,
+                             std::string_view choice,
+                             const OptionalFeatures& allowed) {
+  const std::vector<PhysicalDevice> devices = list_devices(instance, allowed);
+  if (const PhysicalDevice* best = best_match(devices, choice)) {
+    return *best;
+  }
+  std::string listing;
+  for (std::size_t i = 0; i < devices.size(); ++i) {
+    listing += fmt::format("\n  {}: {}", i, devices[i].name);
+    if (!devices[i].missing.empty()) {
+      listing += fmt::format(", which lacks {}", devices[i].missing);
+    } else if (devices[i].is_software()) {
       listing += ", a software driver, used only when named";
     }
   }
-  if (!best) {
-    fail(ErrorKind::NoDevice, "no usable device matches '{}'; Vulkan lists{}", choice,
-         listing.empty() ? " none, so install the GPU's driver" : ":" + listing);
-  }
-  return *best;
+  fail(ErrorKind::NoDevice, "no usable device matches '{}'; Vulkan lists{}", choice,
+       listing.empty() ? " none, so install the GPU's driver" : ":" + listing);
 }
 
 }  // namespace vc::vulkan

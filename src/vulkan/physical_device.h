@@ -5,8 +5,10 @@
 #include <bit>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/settings.h"
 #include "vulkan/instance.h"
@@ -42,6 +44,7 @@ struct PhysicalDevice {
   [[nodiscard]] bool is_software() const {
     return properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
   }
+  [[nodiscard]] const char* kind() const;
   // In a workgroup, as a power of two.
   [[nodiscard]] std::uint32_t most_threads() const {
     return std::bit_floor(std::min(properties.limits.maxComputeWorkGroupInvocations,
@@ -81,8 +84,12 @@ struct FeatureChain {
 
 inline constexpr std::uint32_t kWorkgroupSize = 256;
 
-// `choice` is "auto" or "gpu" for the best real GPU, an index, or part of a name. The result has
-// only those optional features that `allowed` has too.
+// They have only those optional features that `allowed` has too.
+std::vector<PhysicalDevice> list_devices(const Instance& instance, const OptionalFeatures& allowed);
+// `choice` is "auto" or "gpu" for the best real GPU, an index, or part of a name. Null if no usable
+// device matches.
+const PhysicalDevice* best_match(std::span<const PhysicalDevice> devices, std::string_view choice);
+// The same, or an error that lists the devices.
 PhysicalDevice choose_device(const Instance& instance,
                              std::string_view choice,
                              const OptionalFeatures& allowed);

@@ -109,6 +109,7 @@ def test_dates(ctx):
 @pytest.mark.parametrize(
     ("error", "cause", "action"),
     [
+        (vc.UnknownColumnError, "'A'; did you mean 'a'", lambda t: t.select("A")),
         (vc.UnknownColumnError, "'c'; the columns are 'a'", lambda t: t.select("c")),
         (vc.UnknownColumnError, "'c'", lambda t: t["c"]),
         (vc.TypeMismatchError, "int64 and bool", lambda t: t.select(col("a") + col("p"))),
@@ -185,3 +186,11 @@ def test_explain_and_timer(ctx, table):
     with ctx.timer() as timer:
         query.collect()
     assert timer.seconds > 0
+
+
+def test_a_mistyped_column_lists_the_near_matches(ctx):
+    names = [*(f"filler{i}" for i in range(30)), "l_price", "unit_price", "prize", "price"]
+    table = ctx.from_arrow(pa.table({name: [1] for name in names}))
+    for typed, near in [("pirce", "'price'"), ("Prise", "'prize' or 'price'")]:
+        with pytest.raises(vc.UnknownColumnError, match=f"did you mean {near}\\?$"):
+            table.filter(vc.col(typed) > 0)

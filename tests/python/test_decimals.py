@@ -228,3 +228,43 @@ def test_result_types(ctx):
     too_long = pa.array([1000], pa.decimal128(4, 0)).view(pa.decimal128(3, 0))
     with pytest.raises(vc.InvalidArrowError, match="too many digits"):
         ctx.column(too_long)
+
+
+@pytest.mark.parametrize(("x_digits", "y_digits"), [(4, 2), (19, 10), (33, 3), (33, 38)])
+def test_exact_quotients(ctx, x_digits, y_digits):
+    xs, ys = random_decimals(5, x_digits, 2), random_decimals(6, y_digits, 4)
+    xs += [Decimal(text) for text in ("0.25", "0.75", "-0.25", "-0.75")]
+    ys += [Decimal("0.0040") if y_digits < 4 else Decimal(1)] * 4
+    modes = {
+        "half_to_even": decimal.ROUND_HALF_EVEN,
+        "half_away_from_zero": decimal.ROUND_HALF_UP,
+        "toward_zero": decimal.ROUND_DOWN,
+    }
+
+    def quotients(rounding):
+        return each(lambda x, y: (x / y).quantize(Decimal("0.1"), rounding) if y else None, xs, ys)
+
+    cases = [(col("x").quotient(col("y"), 1, mode), quotients(modes[mode])) for mode in modes]
+    check(table_of(ctx, x=(xs, 2), y=(ys, 4)), cases)
+
+
+def test_a_quotient_that_does_not_fit_is_an_error(ctx):
+    table = table_of(ctx, x=([Decimal(10**36)], 0))
+    assert table["x"].quotient(-3, 1).to_list() == [Decimal(f"-{'3' * 36}.3")]
+    with pytest.raises(vc.ValueOverflowError, match=r"quotient\(x, 3, 2\)"):
+        table.select(col("x").quotient(3, 2)).collect()
+    with pytest.raises(vc.TypeMismatchError, match="decimals or integers"):
+        table.select(col("x").quotient(0.5, 2))
+
+
+def test_whole_numbers_wrap(ctx):
+    xs = random_decimals(7, 25, 0)
+    table, cases = table_of(ctx, x=(xs, 0)), []
+    for bits, sign in itertools.product((8, 16, 32, 64), ("u", "")):
+        low = 0 if sign else -(1 << bits - 1)
+        for expr, values in (col("x"), xs), (col("i") * -3, range(0, -3 * len(xs), -3)):
+            wrapped = [x if x is None else (int(x) - low) % 2**bits + low for x in values]
+            cases.append((expr.cast(f"{sign}int{bits}", wrap_numerical=True) // 1, wrapped))
+    check(table, cases)
+    with pytest.raises(vc.TypeMismatchError, match="only whole numbers wrap"):
+        table.select((col("i") / 2).cast("int8", wrap_numerical=True))

@@ -1,4 +1,4 @@
-"""For the tests: our whole result beside DuckDB's."""
+"""For the tests: our whole result beside a peer's."""
 
 import math
 import re
@@ -16,7 +16,9 @@ def _rows(table: pa.Table, columns: list[int]) -> list[tuple]:
 
 def _is_close(actual: tuple, expected: tuple) -> bool:
     return all(
-        math.isclose(a, b, rel_tol=1e-9, abs_tol=1e-15) if type(a) is type(b) is float else a == b
+        math.isclose(a, b, rel_tol=1e-9, abs_tol=1e-15) or (math.isnan(a) and math.isnan(b))
+        if type(a) is type(b) is float
+        else a == b
         for a, b in zip(actual, expected, strict=True)
     )
 
@@ -44,3 +46,16 @@ def assert_same_answer(ours: Ours, peer: DuckDB, query: str) -> None:
         partner = next((each for each in unmatched[key] if _is_close(values, each)), None)
         assert partner is not None, f"the row {key} has {values}; DuckDB has {unmatched[key]}"
         unmatched[key].remove(partner)
+
+
+def assert_same_rows(actual: pa.Table, expected: pa.Table, *, is_ordered: bool) -> None:
+    """Floats may differ a little. Unordered rows are matched by their other columns first."""
+    assert actual.schema.types == expected.schema.types
+    assert actual.shape == expected.shape, f"the shape is {actual.shape}, not {expected.shape}"
+    is_float = [pa.types.is_floating(kind) for kind in expected.schema.types]
+    columns = sorted(range(len(is_float)), key=is_float.__getitem__)
+    sides = [_rows(table, columns) for table in (actual, expected)]
+    for rows in sides if not is_ordered else ():
+        rows.sort(key=lambda row: [f"{x + 0:.6g}" if type(x) is float else str(x) for x in row])
+    for found, wanted in zip(*sides, strict=True):
+        assert _is_close(found, wanted), f"{found} in place of {wanted}"

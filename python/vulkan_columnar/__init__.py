@@ -1,5 +1,8 @@
 """Columnar queries on any GPU or on the CPU, with Arrow in and out."""
 
+import importlib
+from typing import TYPE_CHECKING
+
 from . import _native, vector
 from ._column import Column
 from ._concat import concat
@@ -7,6 +10,7 @@ from ._context import Context
 from ._errors import (
     DeviceLostError,
     Error,
+    FallbackWarning,
     IndexOutOfRangeError,
     InternalError,
     InvalidArgumentError,
@@ -24,6 +28,11 @@ from ._group_by import GroupBy
 from ._query import Query
 from ._table import Table
 
+if TYPE_CHECKING:
+    from . import datafusion as datafusion
+    from . import spark as spark
+    from ._polars.engine import Engine as Engine
+
 __version__ = _native.version()
 
 __all__ = [
@@ -32,6 +41,7 @@ __all__ = [
     "DeviceLostError",
     "Error",
     "Expr",
+    "FallbackWarning",
     "GroupBy",
     "IndexOutOfRangeError",
     "InternalError",
@@ -54,3 +64,12 @@ __all__ = [
     "vector",
     "when",
 ]
+
+
+def __getattr__(name: str) -> object:
+    """The adapters import their engines, which are optional and slow to load."""
+    if name == "Engine":
+        return importlib.import_module("._polars.engine", __name__).Engine
+    if name in ("datafusion", "spark"):
+        return importlib.import_module(f".{name}", __name__)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -53,6 +53,10 @@ class InternalError(Error):
     """A fault in the library or in the driver."""
 
 
+class FallbackWarning(UserWarning):
+    """Part of a query stayed with the engine that it came from."""
+
+
 # In the order of VcStatus, from 1.
 _BY_STATUS = (
     InvalidArgumentError,

@@ -19,9 +19,17 @@ def _of_units(type_name: str, units: int) -> _native.Scalar:
     return _native.Scalar.of_units(code_named(type_name), units % (1 << 64), units >> 64)
 
 
-def _of_time(kind: str, span: datetime.timedelta, nanoseconds: int, zone: str) -> _native.Scalar:
+def _microseconds(span: datetime.timedelta) -> int:
+    return (span.days * 86_400 + span.seconds) * 10**6 + span.microseconds
+
+
+def microseconds_since_1970(time: datetime.datetime) -> int:
+    is_naive = time.utcoffset() is None
+    return _microseconds(time - (EPOCH if is_naive else EPOCH.replace(tzinfo=datetime.UTC)))
+
+
+def _of_time(kind: str, units: int, nanoseconds: int, zone: str) -> _native.Scalar:
     # pandas' times are subclasses, which have nanoseconds too.
-    units = (span.days * 86_400 + span.seconds) * 10**6 + span.microseconds
     if nanoseconds:
         return _of_units(f"{kind}[ns{zone}]", units * 1000 + nanoseconds)
     return _of_units(f"{kind}[us{zone}]", units)
@@ -83,14 +91,13 @@ def to_scalar(value: object) -> _native.Scalar:
         case datetime.datetime() if value != value:  # pandas' NaT
             return _native.Scalar.null()
         case datetime.datetime():
-            is_naive = value.utcoffset() is None
-            span = value - (EPOCH if is_naive else EPOCH.replace(tzinfo=datetime.UTC))
-            zone = "" if is_naive else ", tz=UTC"
-            return _of_time("timestamp", span, getattr(value, "nanosecond", 0), zone)
+            zone = "" if value.utcoffset() is None else ", tz=UTC"
+            units = microseconds_since_1970(value)
+            return _of_time("timestamp", units, getattr(value, "nanosecond", 0), zone)
         case datetime.date():
             return _native.Scalar.of_date(value.toordinal() - EPOCH.toordinal())
         case datetime.timedelta():
-            return _of_time("duration", value, getattr(value, "nanoseconds", 0), "")
+            return _of_time("duration", _microseconds(value), getattr(value, "nanoseconds", 0), "")
     raise TypeMismatchError(
         "a literal must be a number, a bool, a string, bytes, a date, a datetime, a timedelta or "
         f"None, not {type(value).__name__}"

@@ -1,9 +1,12 @@
-"""Behaviour that takes a new process: a missing driver, the cache on disk, the example."""
+"""Behaviour that takes a new process: a missing driver, the disk cache, signals, the command."""
 
+import json
 import os
 import subprocess
 import sys
 from pathlib import Path
+
+import vulkan_columnar as vc
 
 COUNT_KERNELS = """
 import pyarrow
@@ -54,3 +57,77 @@ def test_kernels_are_kept_on_disk_and_damage_costs_only_time(tmp_path):
 def test_example(each_device):
     output = run(Path(__file__).parents[2] / "examples" / "first_query.py")
     assert output.splitlines()[-1] == "revenue: 20.0"
+
+
+ENDLESS_QUERY = """
+import os, signal, threading, time
+import pyarrow
+import vulkan_columnar as vc
+table = vc.Context().from_arrow(pyarrow.table({"x": range(1 << 20)}))
+def count(rows):
+    pairs = rows.join(rows, how="cross").filter(vc.col("x") * vc.col("x_right") % 7 == 1)
+    return pairs.select(vc.len()).collect().item()
+# The timer can fire only if the query has released the GIL.
+threading.Timer(1, signal.raise_signal, [signal.SIGINT]).start()
+try:
+    count(vc.concat([table] * 4))
+except KeyboardInterrupt:
+    print(count(table.head(7)))
+"""
+
+FORK = """
+import multiprocessing, warnings
+import pyarrow
+import vulkan_columnar as vc
+warnings.simplefilter("ignore", DeprecationWarning)
+held = [vc.Context().column(pyarrow.array(range(1 << 18)))]
+total = held[0].sum()
+def child():
+    for use in (lambda: held.pop().sum(), lambda: vc.Context("auto")):
+        try:
+            use()
+        except vc.InvalidArgumentError as error:
+            print(error)
+    print(vc.Context("cpu").column(pyarrow.array([1, 2])).sum())
+process = multiprocessing.get_context("fork").Process(target=child)
+process.start()
+process.join()
+assert (process.exitcode, held[0].sum()) == (0, total)
+"""
+
+
+def test_ctrl_c_stops_a_query_and_the_next_one_works(each_device):
+    assert run("-c", ENDLESS_QUERY, VC_TUNING="thread_rows=2,batch_rows=4096") == "6\n"
+
+
+def test_use_after_a_fork_is_refused(each_device):
+    *errors, total = run("-c", FORK).splitlines()
+    assert len(errors) == (1 if os.environ.get("VC_DEVICE") == "cpu" else 2)
+    assert all("before this process was forked" in error for error in errors)
+    assert total == "3"
+
+
+def test_importing_loads_no_other_package():
+    script = (
+        "import sys; old = set(sys.modules); import vulkan_columnar; print(*set(sys.modules) - old)"
+    )
+    loaded = {name.partition(".")[0] for name in run("-c", script).split()}
+    assert loaded - sys.stdlib_module_names == {"vulkan_columnar"}
+
+
+def test_the_command_lists_devices(tmp_path):
+    def devices(*options, **environment):
+        return run("-m", "vulkan_columnar", "devices", *options, **environment)
+
+    name = vc.Context().device
+    assert f"Chosen: {name}, " in devices()
+    assert name in [vc.Context(each).device for each in json.loads(devices("--spark"))["addresses"]]
+    nothing = {"VK_DRIVER_FILES": str(tmp_path / "missing.json"), "VC_DEVICE": "auto"}
+    assert "Chosen: the CPU, because no GPU is usable.\n\nTo use a GPU" in devices(**nothing)
+    assert json.loads(devices("--spark", **nothing)) == {"name": "gpu", "addresses": []}
+
+
+def test_the_command_checks_and_times_queries():
+    output = run("-m", "vulkan_columnar", "bench", "--rows", "20500", VC_TUNING="thread_rows=2")
+    assert output.count("20,000 rows") == 2
+    assert output.count("ms, right") == 8

@@ -56,7 +56,8 @@ QUERIES = {
         where l_shipdate >= date '1994-01-01' and l_shipdate < date '1995-01-01'
             and l_discount between 0.05 and 0.07 and l_quantity < 24""",
     "q7": f"""
-        select n1.n_name as supp_nation, n2.n_name as cust_nation, year(l_shipdate) as l_year,
+        select n1.n_name as supp_nation, n2.n_name as cust_nation,
+            extract(year from l_shipdate) as l_year,
             sum({_REVENUE}) as revenue
         from supplier, lineitem, orders, customer, nation n1, nation n2
         where s_suppkey = l_suppkey and o_orderkey = l_orderkey and c_custkey = o_custkey
@@ -66,7 +67,7 @@ QUERIES = {
             and l_shipdate between date '1995-01-01' and date '1996-12-31'
         group by all order by supp_nation, cust_nation, l_year""",
     "q8": f"""
-        select year(o_orderdate) as o_year,
+        select extract(year from o_orderdate) as o_year,
             sum(case when n2.n_name = 'BRAZIL' then {_REVENUE} else 0 end)
                 / sum({_REVENUE}) as mkt_share
         from part, supplier, lineitem, orders, customer, nation n1, nation n2, region
@@ -77,7 +78,7 @@ QUERIES = {
             and p_type = 'ECONOMY ANODIZED STEEL'
         group by all order by o_year""",
     "q9": f"""
-        select n_name as nation, year(o_orderdate) as o_year,
+        select n_name as nation, extract(year from o_orderdate) as o_year,
             sum({_REVENUE} - ps_supplycost * l_quantity) as sum_profit
         from part, supplier, lineitem, partsupp, orders, nation
         where s_suppkey = l_suppkey and ps_suppkey = l_suppkey and ps_partkey = l_partkey

@@ -1,0 +1,1 @@
+"""The `vulkan-columnar` command."""

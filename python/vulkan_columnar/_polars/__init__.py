@@ -1,0 +1,1 @@
+"""The engine for Polars. Importing it imports Polars."""

@@ -3,6 +3,7 @@ import re
 
 import pytest
 import vulkan_columnar as vc
+from workloads.tpch.data import generate
 
 # No column is a dictionary, and most strings are long.
 HARD_ON_STRINGS = "few_strings=0,piece_bytes=8,select_rows=64"
@@ -57,3 +58,9 @@ def each_device(request, monkeypatch):
     """Sets the default device, for tests that open their own contexts."""
     if request.param == "cpu":
         monkeypatch.setenv("VC_DEVICE", "cpu")
+
+
+@pytest.fixture(scope="session", params=["decimal", "float64"])
+def tpch(request):
+    """Small, yet every query has an answer."""
+    return generate(0.04, request.param)

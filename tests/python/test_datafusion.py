@@ -10,6 +10,7 @@ import pytest
 import vulkan_columnar as vc
 from expected import is_software
 from workloads.comparison import assert_same_rows
+from workloads.tpch import duckdb_sql
 
 COLUMNS = {
     "i": (pa.int32(), [0, 1, -1, 7, -20, 2**31 - 1]),
@@ -36,8 +37,8 @@ QUERIES = [
     "select at from t where at > timestamp '1970-01-01 00:00:00.000000001'",
     "select n in (1, 2, 3, 9), n not in (1, null, 3, 9), f in (0.125, 1, 2, 3) from t",
     "select case n when 1 then s when 2 then 'two' end, coalesce(m, 0), b::int from t",
-    "select b is true, b is not false, not b or i > 0, b and s is null, i is distinct from n from t",
-    "select 1, 'one' from t where n > 1",
+    "select b is true, b is not false, not b or i > 0, b and s is null from t",
+    "select 1, 'one' from t where i is distinct from n",
     "select count(*) from t",
     "select sum(big), sum(i), avg(i), avg(m), min(s), max(d), max(r), bool_or(b) from t",
     "select sum(n), count(n), avg(m), count(distinct s), var(r) from t where n > 9",
@@ -141,3 +142,13 @@ def test_a_frame_over_parquet_on_the_default_device(each_device, tmp_path):
     frame = datafusion.SessionContext().read_parquet(tmp_path / "t.parquet")
     frame = frame.filter(datafusion.col("v") > 1).sort("v")
     assert_same(frame, vc.datafusion.collect(frame, fallback="raise"), is_ordered=True)
+
+
+@pytest.mark.parametrize("name", duckdb_sql.QUERIES)
+def test_tpch(ctx, tpch, name):
+    # With more partitions, its two float sums in Q15 may differ.
+    session = datafusion.SessionContext(datafusion.SessionConfig().with_target_partitions(1))
+    for table, rows in tpch.tables.items():
+        session.from_arrow(rows, table)
+    frame = session.sql(duckdb_sql.portable(name, tpch.parameters))
+    assert_same(frame, vc.datafusion.collect(frame, ctx, fallback="raise"), is_ordered=True)

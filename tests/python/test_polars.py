@@ -3,6 +3,7 @@
 import asyncio
 import random
 import warnings
+from types import SimpleNamespace
 
 import polars as pl
 import polars_cases as cases
@@ -11,6 +12,7 @@ import vulkan_columnar as vc
 from expected import seeds
 from polars import col
 from polars.testing import assert_frame_equal
+from workloads.tpch.polars_queries import QUERIES
 
 
 @pytest.fixture
@@ -235,3 +237,11 @@ def test_other_ways_to_run_a_query(engine, sales, tmp_path):
     with pytest.warns(vc.FallbackWarning, match="Sink"):
         query.sink_ipc(tmp_path / "lazy", lazy=True).collect(engine=vc.Engine(engine.context))
     assert_frame_equal(pl.read_ipc(tmp_path / "lazy"), expected)
+
+
+@pytest.mark.parametrize("name", QUERIES)
+def test_tpch(ctx, tpch, name):
+    frames = {table: pl.from_arrow(rows).lazy() for table, rows in tpch.tables.items()}
+    query = QUERIES[name](SimpleNamespace(**frames, **tpch.parameters))
+    result = query.collect(engine=vc.Engine(ctx, fallback="raise"))
+    assert_frame_equal(result, query.collect(), rel_tol=1e-9)

@@ -202,3 +202,8 @@ QUERIES = {
             and not exists (select * from orders where o_custkey = c_custkey)
         group by all order by cntrycode""",
 }
+
+
+def portable(name: str, parameters: dict[str, float]) -> str:
+    """For DataFusion too."""
+    return QUERIES[name].format(**parameters).replace(" as materialized (", " as (")

@@ -18,6 +18,7 @@ namespace {
 // Sorting more distinct strings than this would make an import slow.
 constexpr std::uint64_t kMostDistinct = 1 << 21;
 constexpr std::uint64_t kRowsADistinct = 8;
+constexpr std::size_t kRunRows = 256;
 constexpr std::uint64_t kMostInDictionary = 1 << 30;
 
 // Calls `visit(row, string)` for rows [begin, end).
@@ -26,7 +27,7 @@ void visit_strings(const StringSource& source,
                    std::uint64_t begin,
                    std::uint64_t end,
                    const Visit& visit) {
-  std::array<std::string_view, 256> run;
+  std::array<std::string_view, kRunRows> run;
   for (std::uint64_t first = begin; first < end; first += run.size()) {
     const std::size_t count = std::min<std::uint64_t>(run.size(), end - first);
     source.read(first, {run.data(), count});
@@ -70,6 +71,63 @@ class SharedSet {
   std::atomic<std::uint64_t> size_ = 0;
 };
 
+// Has `find` store the slots of rows from `begin` on, but copies those of views that it has just
+// seen, which needs no look at their strings. Returns the first row that is left.
+template <typename Find>
+std::uint64_t find_by_views(const StringSource& source,
+                            std::uint64_t begin,
+                            std::uint64_t end,
+                            std::uint8_t* slots,
+                            const Find& find) {
+  constexpr std::uint64_t kMostSeen = 1024;
+  using View = std::array<std::uint64_t, 2>;
+  struct Seen {
+    View view{~std::uint64_t{0}};  // No string has that size.
+    std::uint32_t slot = 0;
+  };
+  const std::span<const std::uint8_t> views = source.views(begin);
+  end = std::min(end, begin + (views.size() / sizeof(View)));
+  std::vector<Seen> seen(std::bit_ceil(std::min(end - begin, kMostSeen)));
+  const auto entry_of = [&](const View& view) -> Seen& {
+    return seen[((view[0] + std::rotl(view[1], 17)) * 0x9FB21C651E98DF25 >> 54) &
+                (seen.size() - 1)];
+  };
+  const auto is_valid = [&](std::uint64_t row) {
+    return !source.validity || get_bit(source.validity.get(), row);
+  };
+  std::array<std::string_view, kRunRows> texts;
+  std::array<std::uint64_t, kRunRows> missed{};
+  std::uint64_t misses = 0;
+  for (std::uint64_t first = begin; first < end; first += kRunRows) {
+    // Long strings have equal views only if their producer stored them once.
+    if (misses > kMostSeen + ((first - begin) / 8)) {
+      visit_strings(source, first, end, find);
+      break;
+    }
+    const std::uint64_t stop = std::min(end, first + kRunRows);
+    std::size_t count = 0;
+    for (std::uint64_t row = first; row < stop; ++row) {
+      const auto view = load_element<View>(views.data(), row - begin);
+      const Seen& entry = entry_of(view);
+      const bool is_new =
+          ((entry.view[0] ^ view[0]) | (entry.view[1] ^ view[1])) != 0 || view[0] == Seen().view[0];
+      store_element(slots, row, entry.slot);
+      missed[count] = row;
+      count += is_new && is_valid(row) ? 1 : 0;
+    }
+    misses += count;
+    if (count != 0) {
+      source.read(first, {texts.data(), stop - first});
+    }
+    for (const std::uint64_t row : std::span(missed).first(count)) {
+      find(row, texts[row - first]);
+      const auto view = load_element<View>(views.data(), row - begin);
+      entry_of(view) = {.view = view, .slot = load_element<std::uint32_t>(slots, row)};
+    }
+  }
+  return end;
+}
+
 template <typename Code>
 Column codes_of(const StringSource& source,
                 StringsPtr strings,
@@ -98,11 +156,14 @@ std::optional<Column> encode_at_most(const StringSource& source,
   std::vector<SharedSet::Added> added(ceil_div(source.rows, ThreadPool::kRangeSize));
   threads.for_each_range(source.rows, [&](std::uint64_t begin, std::uint64_t end) {
     SharedSet::Added& own = added[begin / ThreadPool::kRangeSize];
-    visit_strings(source, begin, set.is_overfull() ? begin : end,
-                  [&](std::uint64_t row, std::string_view text) {
-                    const bool is_valid = !source.validity || get_bit(source.validity.get(), row);
-                    store_element(slots.get(), row, is_valid ? set.slot_of(text, own) : 0U);
-                  });
+    const auto find = [&](std::uint64_t row, std::string_view text) {
+      const bool is_valid = !source.validity || get_bit(source.validity.get(), row);
+      store_element(slots.get(), row, is_valid ? set.slot_of(text, own) : 0U);
+    };
+    while (source.views && begin < end && !set.is_overfull()) {
+      begin = find_by_views(source, begin, end, slots.get(), find);
+    }
+    visit_strings(source, begin, set.is_overfull() ? begin : end, find);
   });
   if (set.is_overfull()) {
     return std::nullopt;

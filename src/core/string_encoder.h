@@ -16,6 +16,9 @@ struct StringSource {
   std::uint64_t rows = 0;
   StringReader read;
   HostBuffer validity{};  // Null if all are valid.
+  // Optional. The 16-byte views of the rows from `first` on, as far as their chunk goes. Among
+  // those, equal views mean equal strings.
+  std::function<std::span<const std::uint8_t>(std::uint64_t first)> views{};
 };
 
 // A host column whose strings are the distinct ones, sorted.

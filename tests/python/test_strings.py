@@ -367,3 +367,11 @@ def test_malformed_strings_are_refused(ctx):
 def test_misuse_is_refused(ctx, error, cause, build):
     with pytest.raises(error, match=cause):
         ctx.from_arrow(pa.table({"s": ["a"], "i": [1]})).select(build())
+
+
+def test_equal_views_are_equal_strings_only_within_a_chunk(ctx):
+    # Their views have the same size, prefix, buffer and offset.
+    chunks = [pa.array([f"a long string {i}", "short", None], pa.string_view()) for i in range(3)]
+    repeated = [pa.concat_arrays([chunk] * 400)[1:] for chunk in chunks]
+    views = pa.chunked_array([*chunks, *repeated])
+    assert ctx.column(views).to_list() == views.to_pylist()

@@ -179,6 +179,12 @@ void ColumnImporter::read_strings(std::uint64_t first, std::span<std::string_vie
                                                    : read_offsets(std::int64_t{});
 }
 
+std::span<const std::uint8_t> ColumnImporter::views_from(std::uint64_t first) const {
+  const std::size_t i = std::ranges::upper_bound(starts_, first) - starts_.begin() - 1;
+  return {chunks_[i].values + ((chunks_[i].offset + first - starts_[i]) * sizeof(StringView)),
+          (starts_[i + 1] - first) * sizeof(StringView)};
+}
+
 HostBuffer ColumnImporter::validity() const {
   const Column viewed = make_host_column(Type::UInt8, chunks_, nullptr);
   if (!viewed.statistics.may_have_nulls) {
@@ -278,9 +284,12 @@ Column ColumnImporter::finish(std::shared_ptr<const void> owner,
     return decode(values_->finish(std::move(owner), options), options.threads);
   }
   if (field_.type.is_text()) {
-    const StringSource source{.rows = starts_.back(),
-                              .read = std::bind_front(&ColumnImporter::read_strings, this),
-                              .validity = validity()};
+    StringSource source{.rows = starts_.back(),
+                        .read = std::bind_front(&ColumnImporter::read_strings, this),
+                        .validity = validity()};
+    if (has_views()) {
+      source.views = std::bind_front(&ColumnImporter::views_from, this);
+    }
     if (!is_dictionary_values_) {
       return encode_strings(source, options.few_strings, options.threads);
     }

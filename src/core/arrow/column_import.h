@@ -42,6 +42,7 @@ class ColumnImporter {
   ColumnImporter(const ArrowSchema* schema, const Field* dictionary_of);
   [[nodiscard]] bool has_views() const { return !values_ && field_.layout.format[0] == 'v'; }
   void read_strings(std::uint64_t first, std::span<std::string_view> out) const;
+  [[nodiscard]] std::span<const std::uint8_t> views_from(std::uint64_t first) const;
   // Calls `visit(chunk, extras, its row, the column's row)` for rows [begin, end) that are valid.
   template <typename Visit>
   void for_each_valid(std::uint64_t begin, std::uint64_t end, const Visit& visit) const;

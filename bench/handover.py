@@ -13,7 +13,7 @@ import pyarrow as pa
 import vulkan_columnar as vc
 from workloads.comparison import assert_same_rows
 from workloads.dataset import Dataset
-from workloads.timing import WARM_UP_SECONDS
+from workloads.timing import WARM_UP_SECONDS, fastest_way
 from workloads.tpch import duckdb_sql
 from workloads.tpch.data import generate
 
@@ -112,11 +112,11 @@ def median_ms(call: Callable[[], Any], runs: int, warm_up_seconds: float) -> flo
 
 def time_query(calls: dict[str, Callable[[], Any]], runs: int) -> dict[str, float]:
     """The engine's fastest way counts. Ours must give its answer."""
-    theirs = [call for title, call in calls.items() if not title.startswith("ours")]
-    expected = pa.table(theirs[0]())
-    times = {"alone": min(median_ms(call, runs, 0) for call in theirs)}
+    theirs = {title: call for title, call in calls.items() if not title.startswith("ours")}
+    alone = theirs[fastest_way(theirs)[0]]
+    expected, times = pa.table(alone()), {"alone": median_ms(alone, runs, 0)}
     for title, call in calls.items():
-        if call not in theirs:
+        if title not in theirs:
             assert_same_rows(pa.table(call()), expected, is_ordered=False)
             times[title] = median_ms(call, runs, WARM_UP_SECONDS)
     return times

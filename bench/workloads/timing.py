@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from .engines import DuckDB, Ours, Polars
+from .engines import DuckDB, Ours, Polars, Ways
 from .summary import summarise
 
 FEWEST_RUNS = 3
@@ -26,17 +26,23 @@ def _kernel_seconds(engine: Ours, work: Callable[[], Any]) -> float:
     return timer.seconds
 
 
-def time_query(engine: Ours | Polars | DuckDB, query: str, runs: int, peer_seconds: float) -> dict:
-    """A peer stops short of `runs` once they have taken `peer_seconds`."""
-    ways = engine.ways(query)
+def fastest_way(ways: Ways) -> tuple[str, float]:
+    """And the seconds of its first run."""
     firsts = {way: _seconds(work) for way, work in ways.items()}
     # One run can mislead, so ways that are close get another.
     close = [way for way in ways if firsts[way] <= 2 * min(firsts.values())]
     way = min(close, key=lambda way: _seconds(ways[way])) if len(close) > 1 else close[0]
+    return way, firsts[way]
+
+
+def time_query(engine: Ours | Polars | DuckDB, query: str, runs: int, peer_seconds: float) -> dict:
+    """A peer stops short of `runs` once they have taken `peer_seconds`."""
+    ways = engine.ways(query)
+    way, first = fastest_way(ways)
     work, is_ours = ways[way], isinstance(engine, Ours)
 
     warm_at = time.perf_counter() + WARM_UP_SECONDS
-    while firsts[way] < WARM_UP_SECONDS or is_ours:
+    while first < WARM_UP_SECONDS or is_ours:
         work()
         if time.perf_counter() > warm_at:
             break
@@ -49,7 +55,7 @@ def time_query(engine: Ours | Polars | DuckDB, query: str, runs: int, peer_secon
 
     timing = {
         "wall_ms": statistics.median(walls) * 1e3,
-        "first_ms": firsts[way] * 1e3,
+        "first_ms": first * 1e3,
         "runs": len(walls),
         "way": way,
         "version": engine.version,

@@ -206,6 +206,14 @@ TEST_P(EstimatedGroups, EachStrategyIsChosenAndShown) {
   expect(Keys::Distinct, 1'000'003, "one for each run of the sorted rows");
 }
 
+TEST_P(EstimatedGroups, CountsThatExactlyFillSharedMemory) {
+  // Of 16, 32 and 48 KiB. Validation objects if the kernel takes a byte more than the device has.
+  for (const std::size_t groups : {4096, 8192, 12288}) {
+    const Frame frame = {random.keys("k", Keys::Distinct, groups, 1)};
+    EXPECT_TRUE(agrees(frame, {GroupBy{{col("k")}, aggregates_of("k", {VC_LEN})}}, 1));
+  }
+}
+
 TEST_P(EstimatedGroups, AWrongEstimateGrowsTheTable) {
   VcContextOptions options = GetParam().options;
   options.tuning = "guess_groups=2,thread_rows=2";

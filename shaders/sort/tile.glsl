@@ -3,6 +3,7 @@
 #define SORT_TILE
 
 #include "sort/digits.glsl"
+#include "sort/team.glsl"
 
 // There is room for STAGED_WORDS words of the tile, which is at least half of it.
 #define rounds(bytes) (TILE_KEYS * ((bytes) == 8 ? 2 : 1) > STAGED_WORDS ? 2 : 1)

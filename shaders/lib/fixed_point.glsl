@@ -2,6 +2,7 @@
 #ifndef LIB_FIXED_POINT
 #define LIB_FIXED_POINT
 
+#include "lib/integer.glsl"
 #include "lib/soft_float.glsl"
 
 // The magnitude, with the exponent as a position.
@@ -27,7 +28,7 @@ int64_t fn_digit(F64 x, int64_t position, int64_t bits) {
 }
 
 F64 fn_from_digit(int64_t digit, int64_t position) {
-  return round_f64(digit < 0, Scaled(uint64_t(abs(digit)), int(position) - 1074));
+  return round_f64(is_negative(digit), Scaled(uint64_t(fn_abs(digit)), int(position) - 1074));
 }
 
 #endif

@@ -4,6 +4,7 @@
 #ifndef LIB_FLOAT
 #define LIB_FLOAT
 
+#include "lib/integer.glsl"
 #include "lib/native_float.glsl"
 #include "lib/soft_float.glsl"
 
@@ -151,15 +152,17 @@ BINARY_THROUGH_F64(fn_floor_div)
 #if F64_ARITHMETIC
 #define INTEGER_TO_F64(x) native_f64(x)
 #else
-#define INTEGER_TO_F64(x) round_f64(x < 0, unsigned_part(x))
+#define INTEGER_TO_F64(x) round_f64(is_negative(x), unsigned_part(x))
 #endif
 
 #define DEFINE_INTEGER_TO_FLOAT(Integer, HAS_NATIVE_F32)                                           \
-  Scaled unsigned_part(Integer x) { return Scaled(x < 0 ? -uint64_t(x) : uint64_t(x), 0); }        \
+  Scaled unsigned_part(Integer x) {                                                                \
+    return Scaled(is_negative(x) ? -uint64_t(x) : uint64_t(x), 0);                                 \
+  }                                                                                                \
   F64 to_f64(Integer x) { return INTEGER_TO_F64(x); }                                              \
   F32 to_f32(Integer x) {                                                                          \
     if (HAS_NATIVE_F32 != 0) { return native_f32(x); }                                             \
-    return round_f32(x < 0, unsigned_part(x));                                                     \
+    return round_f32(is_negative(x), unsigned_part(x));                                            \
   }
 DEFINE_INTEGER_TO_FLOAT(int, F32_ARITHMETIC)
 DEFINE_INTEGER_TO_FLOAT(uint, F32_ARITHMETIC)

@@ -6,12 +6,18 @@
 #include "lib/base.glsl"
 
 // clang-format off
+bool is_negative(int a) { return a < 0; }
+bool is_negative(uint a) { return false; }
+// Lavapipe 22 takes `a < 0` to be false if `a` was widened from 32 bits.
+bool is_negative(int64_t a) { return unpackInt2x32(a).y < 0; }
+bool is_negative(uint64_t a) { return false; }
+
 #define DEFINE_INTEGER(T, IS_SIGNED)                                                               \
   T fn_add(T a, T b) { return a + b; }                                                             \
   T fn_sub(T a, T b) { return a - b; }                                                             \
   T fn_mul(T a, T b) { return a * b; }                                                             \
   T fn_negate(T a) { return T(0) - a; }                                                            \
-  T fn_abs(T a) { return a < 0 ? T(0) - a : a; }                                                   \
+  T fn_abs(T a) { return is_negative(a) ? T(0) - a : a; }                                          \
   bool fn_eq(T a, T b) { return a == b; }                                                          \
   bool fn_ne(T a, T b) { return a != b; }                                                          \
   bool fn_lt(T a, T b) { return a < b; }                                                           \
@@ -27,7 +33,7 @@
   T fn_rem(T a, T b) { return a - b * quotient(a, b); }                                            \
   T fn_floor_div(T a, T b) {                                                                       \
     T remainder = fn_rem(a, b);                                                                    \
-    return quotient(a, b) - T(remainder != 0 && (remainder < 0) != (b < 0));                       \
+    return quotient(a, b) - T(remainder != 0 && is_negative(remainder) != is_negative(b));         \
   }                                                                                                \
   T fn_mod(T a, T b) { return a - b * fn_floor_div(a, b); }
 
@@ -38,7 +44,7 @@ DEFINE_INTEGER(uint64_t, false)
 // clang-format on
 
 int fn_compare_mixed(uint64_t a, int64_t b) {
-  return b < 0 || a > uint64_t(b) ? 1 : a == uint64_t(b) ? 0 : -1;
+  return is_negative(b) || a > uint64_t(b) ? 1 : a == uint64_t(b) ? 0 : -1;
 }
 
 int64_t fn_shift_right(int64_t a, int64_t bits) {

@@ -57,17 +57,21 @@ def datafusion(data: Dataset, context: vc.Context) -> Queries:
         yield name, {"alone": timed(lambda frame: frame.collect()), "ours": timed(ours)}
 
 
+def without_views(table: pa.Table) -> pa.Table:
+    """Spark takes no string views."""
+    fields = [f.with_type(pa.string()) if f.type == pa.string_view() else f for f in table.schema]
+    return table.cast(pa.schema(fields))
+
+
 def spark(data: Dataset, context: vc.Context) -> Queries:
     functions = importlib.import_module("pyspark.sql.functions")
     cluster = importlib.import_module("workloads.spark_cluster").cluster
     columns = ["l_partkey", "l_returnflag", "l_extendedprice", "l_comment"]
     pattern, aggs = "(care|quick|sly).*(dep|req|acc).*s", {"total": ("sum", "l_extendedprice")}
     with cluster(has_gpus=context.device != "CPU", megabytes=4096) as session:
-        items, parts = (
-            session.createDataFrame(data.tables[name].select(names).combine_chunks()).cache()
-            for name, names in (("lineitem", columns), ("part", ["p_partkey", "p_size"]))
-        )
+        items = session.createDataFrame(without_views(data.tables["lineitem"].select(columns)))
         items = items.repartition(4).cache()
+        parts = session.createDataFrame(data.tables["part"].select(["p_partkey", "p_size"])).cache()
         cases = {
             "group-by": (["l_returnflag"], lambda rows: rows, lambda table: table, {}),
             "join, group-by": (
@@ -139,9 +143,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("engine", choices=engines)
     parser.add_argument("--scale", type=float, default=10, help="of TPC-H")
-    parser.add_argument("--money", choices=["decimal", "float64"], default="float64")
+    parser.add_argument("--money", choices=["decimal", "float64"])
     parser.add_argument("--runs", type=int, default=9)
     arguments = parser.parse_args()
+    # DataFusion's float sums differ from run to run, so its Q15 may find no row.
+    arguments.money = arguments.money or (
+        "decimal" if arguments.engine == "datafusion" else "float64"
+    )
     context, times = vc.Context(), {}
     print(f"{context.device}, TPC-H at scale {arguments.scale:g}. Medians in ms.\n")
 

@@ -36,6 +36,9 @@ if(VC_BUILD_PYTHON)
     set(sanitizer libasan.so)
     if(VC_SANITIZERS STREQUAL thread)
       set(sanitizer libtsan.so)
+      # With the peers loaded, the deadlock detector runs out of room, and Polars leaves threads.
+      set(relaxed ENVIRONMENT_MODIFICATION
+        "TSAN_OPTIONS=string_append: detect_deadlocks=0 report_thread_leaks=0")
     endif()
     foreach(library ${sanitizer} libstdc++.so)
       execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=${library}
@@ -57,6 +60,6 @@ if(VC_BUILD_PYTHON)
       add_test(NAME python.${name}.vulkan COMMAND ${pytest} -k "not cpu")
       list(APPEND tests python.${name}.vulkan)
     endif()
-    set_tests_properties(${tests} PROPERTIES ${properties} ENVIRONMENT "${environment}")
+    set_tests_properties(${tests} PROPERTIES ${properties} ${relaxed} ENVIRONMENT "${environment}")
   endforeach()
 endif()

@@ -1,7 +1,14 @@
 #include "plan/sharing.h"
 
+#include <algorithm>
+
+#include "plan/equality.h"
+
 namespace vc {
 namespace {
+
+// Keeps the search for equal parts quick in a concatenation of thousands.
+constexpr std::size_t kMostRivals = 256;
 
 bool is_a_chain(const Plan& plan) {
   return plan.size == plan.depth;
@@ -24,6 +31,41 @@ void list_inputs_first(const PlanPtr& plan,
   }
 }
 
+// Rebuilds the last step. `replace` gets each one, and the same on its replaced inputs.
+PlanPtr replace_steps(std::span<const PlanPtr> order,
+                      const std::function<PlanPtr(const Plan&, const PlanPtr&)>& replace) {
+  std::map<const Plan*, PlanPtr> replaced;
+  for (const PlanPtr& step : order) {
+    std::vector<PlanPtr> inputs = step->inputs;
+    for (PlanPtr& input : inputs) {
+      input = replaced.at(input.get());
+    }
+    replaced[step.get()] = replace(
+        *step,
+        inputs == step->inputs ? step : make_plan(step->node, std::move(inputs), step->schema));
+  }
+  return replaced.at(order.back().get());
+}
+
+// Equal aggregations become one. That saves work, and the two might add floats in different orders.
+PlanPtr with_aggregations_merged(const PlanPtr& plan) {
+  std::map<const Plan*, std::uint64_t> seen;
+  std::vector<PlanPtr> order;
+  list_inputs_first(plan, seen, order);
+  std::map<std::uint32_t, std::vector<PlanPtr>> by_size;
+  return replace_steps(order, [&](const Plan& /*step*/, const PlanPtr& own) {
+    const auto* project = std::get_if<Project>(&own->node);
+    if (project != nullptr ? !has_aggregates(project->exprs) : !own->is<GroupBy>()) {
+      return own;
+    }
+    std::vector<PlanPtr>& known = by_size[own->size];
+    const auto rivals = std::span(known).last(std::min(known.size(), kMostRivals));
+    const auto twin =
+        std::ranges::find_if(rivals, [&](const PlanPtr& other) { return is_same(*other, *own); });
+    return twin != rivals.end() ? *twin : known.emplace_back(own);
+  });
+}
+
 void gather_needs(const Plan& plan, const Names& needed, std::map<const Plan*, Names>& needs) {
   if (plan.is<Shared>()) {
     needs[&plan].insert(needed.begin(), needed.end());
@@ -37,10 +79,11 @@ void gather_needs(const Plan& plan, const Names& needed, std::map<const Plan*, N
 
 }  // namespace
 
-PlanPtr with_parts_shared(const PlanPtr& plan) {
-  if (is_a_chain(*plan)) {
-    return plan;
+PlanPtr with_parts_shared(const PlanPtr& written) {
+  if (is_a_chain(*written)) {
+    return written;
   }
+  const PlanPtr plan = with_aggregations_merged(written);
   std::map<const Plan*, std::uint64_t> uses;
   std::vector<PlanPtr> order;
   list_inputs_first(plan, uses, order);
@@ -50,19 +93,10 @@ PlanPtr with_parts_shared(const PlanPtr& plan) {
       uses[input.get()] += is_worth_sharing(*order[i]) ? 1 : uses[order[i].get()];
     }
   }
-  std::map<const Plan*, PlanPtr> replaced;
-  for (const PlanPtr& step : order) {
-    std::vector<PlanPtr> inputs = step->inputs;
-    for (PlanPtr& input : inputs) {
-      input = replaced.at(input.get());
-    }
-    const PlanPtr own =
-        inputs == step->inputs ? step : make_plan(step->node, std::move(inputs), step->schema);
-    replaced[step.get()] = uses[step.get()] > 1 && is_worth_sharing(*step)
-                               ? make_plan(Shared{}, {own}, step->schema)
-                               : own;
-  }
-  return replaced.at(plan.get());
+  return replace_steps(order, [&](const Plan& step, const PlanPtr& own) {
+    return uses[&step] > 1 && is_worth_sharing(step) ? make_plan(Shared{}, {own}, step.schema)
+                                                     : own;
+  });
 }
 
 std::map<const Plan*, Names> needed_of_shared(const Plan& plan) {

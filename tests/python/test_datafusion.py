@@ -144,6 +144,26 @@ def test_a_frame_over_parquet_on_the_default_device(each_device, tmp_path):
     assert_same(frame, vc.datafusion.collect(frame, fallback="raise"), is_ordered=True)
 
 
+def test_a_float_sum_equals_itself_in_another_use(ctx):
+    rng, session = random.Random(1), datafusion.SessionContext()
+    values = [rng.random() * 10 ** rng.randrange(9) for _ in range(40_000)]
+    table = pa.table({"k": [row % 50 for row in range(40_000)], "v": values})
+    session.register_record_batches("t", [[batch] for batch in table.to_batches(500)])
+    frame = session.sql("""with sums as (select k, sum(v) s from t group by k)
+        select count(*) from sums a, sums b where a.s = b.s""")
+    for _ in range(5):
+        assert vc.datafusion.collect(frame, ctx, fallback="raise")[0][0].to_pylist() == [50]
+
+
+def test_tables_that_only_share_a_name_stay_apart(ctx):
+    def total(values):
+        frame = datafusion.SessionContext().from_pydict({"v": values}, "t")
+        return frame.aggregate([], [datafusion.functions.sum(datafusion.col("v"))])
+
+    frame = total([1.0, 2.0]).union(total([1.0, 5.0]))
+    assert_same(frame, vc.datafusion.collect(frame, ctx, fallback="raise"))
+
+
 @pytest.mark.parametrize("name", duckdb_sql.QUERIES)
 def test_tpch(ctx, tpch, name):
     # With more partitions, its two float sums in Q15 may differ.

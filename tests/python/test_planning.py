@@ -118,6 +118,19 @@ def test_a_part_used_twice_runs_once(ctx):
     assert len(steps(doubled)) < 30
 
 
+def test_equal_aggregations_run_once_and_similar_ones_do_not(ctx):
+    table, other = (numbers(ctx, k=np.arange(5000) % 7, v=np.arange(5000) * n) for n in (1, 2))
+
+    def totals(source=table, limit=4000, offset=0):
+        kept = source.slice(offset, 5000 - offset).filter(col("v") < limit)
+        return kept.group_by("k").agg(col("v").sum())
+
+    assert [rows for rows, _ in steps(vc.concat([totals(), totals()]))].count(5000) == 1
+    parts = [totals(), totals(other), totals(limit=3999), totals(offset=2), totals()]
+    together = vc.concat(parts).collect().to_dict()["v"]
+    assert sorted(together) == sorted(v for part in parts for v in part.collect().to_dict()["v"])
+
+
 def test_a_comparison_with_one_row_is_part_of_the_pipeline(ctx):
     table = numbers(ctx, v=np.arange(5000))
     query = table.join(table.select(mean=col("v").mean()), how="cross").filter(

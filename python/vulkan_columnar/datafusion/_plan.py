@@ -14,10 +14,17 @@ from .._handover.fallback import decline, require
 from .._handover.relation import Namer, Relation, Run
 from .._query import Query
 from ._expressions import Expressions
+from ._source import Source
 from ._term import Term
 from ._types import logical
 
 _SUBQUERY = "SubqueryAlias: __scalar_sq"
+_OPTIONS = {
+    # Python cannot see into a scalar subquery, so those are planned as joins.
+    "datafusion.optimizer.enable_physical_uncorrelated_scalar_subquery": "false",
+    # It would change the order of a file's rows from run to run.
+    "datafusion.execution.enable_file_stream_work_stealing": "false",
+}
 _JOINS = {
     "Inner": "inner",
     "Left": "left",
@@ -83,9 +90,9 @@ class Translator:
         self.reasons: list[str] = []
         self._namer = Namer()
         self._longer_subqueries = 0
-        # Python cannot see into a scalar subquery, so this session plans them as joins.
-        option = "datafusion.optimizer.enable_physical_uncorrelated_scalar_subquery"
-        self._session = datafusion.SessionContext(datafusion.SessionConfig({option: "false"}))
+        self._sources: list[Source] = []
+        self._aggregates: list[tuple[datafusion.LogicalPlan, Relation, list[Source]]] = []
+        self._session = datafusion.SessionContext(datafusion.SessionConfig(_OPTIONS))
 
     def translate(self, plan: datafusion.LogicalPlan) -> Rows | None:
         """None if the last step is not one of ours."""
@@ -127,13 +134,11 @@ class Translator:
         while not hasattr(node, "schema") or type(node).__name__ == "Distinct":
             node = node.input()[0].to_variant()
         names = self._namer(_distinct(node.schema().field_names()) or [""])
+        source = Source(frame)
+        self._sources.append(source)
 
         def build(run: Run) -> Query:
-            try:
-                table = frame.to_arrow_table()
-            except Exception as error:
-                raise UnsupportedError(f"an input failed outside its session: {error}") from error
-            columns = table.columns or [pa.repeat(False, table.num_rows)]
+            columns = source.table.columns or [pa.repeat(False, source.table.num_rows)]
             return run.context.from_arrow(pa.table(columns, names=list(names.values())))
 
         return Rows(Relation(build, names if types else {}, self._namer), types)
@@ -157,6 +162,23 @@ class Translator:
         names = _distinct(node.schema().field_names())
         pairs = zip(names, rows.relation.columns.values(), strict=True)
         return rows.like(rows.relation.named(dict(pairs)))
+
+    def _shared_aggregate(self, plan: datafusion.LogicalPlan, node: Any) -> Rows:
+        """DataFusion writes a subquery out for each use. Run once, its floats equal themselves."""
+        known = len(self._sources)
+        rows = self._aggregate(plan, node)
+        own, sources = rows.relation, self._sources[known:]
+        twins = [(twin, read) for other, twin, read in self._aggregates if other == plan]
+
+        def build(run: Run) -> Query:
+            for twin, read in twins:
+                if len(read) == len(sources) and all(map(Source.has_rows_of, read, sources)):
+                    return twin.finished(run, own.columns.values())
+            return own.query(run)
+
+        shared = dataclasses.replace(own, build=build)
+        self._aggregates.append((plan, shared, sources))
+        return rows.like(shared)
 
     def _aggregate(self, plan: datafusion.LogicalPlan, node: Any) -> Rows:
         rows, names = self._input(plan), node.schema().field_names()
@@ -239,7 +261,7 @@ class Translator:
         "Projection": _projection,
         "Filter": _filter,
         "SubqueryAlias": _alias,
-        "Aggregate": _aggregate,
+        "Aggregate": _shared_aggregate,
         "Sort": _sort,
         "Limit": _limit,
         "Union": _union,

@@ -138,6 +138,7 @@ void bind_context(nb::module_& module) {
       .def_ro("memory_limit", &VcContextInfo::memory_limit)
       .def_ro("memory_in_use", &VcContextInfo::memory_in_use)
       .def_ro("memory_pooled", &VcContextInfo::memory_pooled)
+      .def_ro("memory_spilled", &VcContextInfo::memory_spilled)
       .def_ro("kernels_compiled", &VcContextInfo::kernels_compiled)
       .def_ro("device_seconds", &VcContextInfo::device_seconds);
 
@@ -201,6 +202,10 @@ void bind_arrow(nb::module_& module) {
   module.def("import_stream", [](const Context& context, const nb::capsule& capsule) {
     auto* stream = inside<ArrowArrayStream>(capsule);
     return without_gil([&] { return Table::from(vc_import_arrow_stream, context.get(), stream); });
+  });
+  module.def("scan_stream", [](const Context& context, const nb::capsule& capsule) {
+    auto* stream = inside<ArrowArrayStream>(capsule);
+    return without_gil([&] { return Plan::from(vc_plan_scan_arrow, context.get(), stream); });
   });
   module.def("import_batch", [](const Context& context, const nb::capsule& schema,
                                 const nb::capsule& array) {

@@ -59,6 +59,7 @@ typedef struct VcContextInfo {
   uint64_t memory_limit;
   uint64_t memory_in_use;
   uint64_t memory_pooled;    /* Freed, and kept for reuse. */
+  uint64_t memory_spilled;   /* Of columns that a GPU has no room for, and reads from the host. */
   uint64_t kernels_compiled; /* Those that neither cache had. */
   double device_seconds;     /* The total of all operations that were timed. */
 } VcContextInfo;

@@ -2,6 +2,7 @@
 #ifndef VULKAN_COLUMNAR_VC_PLAN_H_
 #define VULKAN_COLUMNAR_VC_PLAN_H_
 
+#include "vulkan_columnar/vc_arrow_abi.h"
 #include "vulkan_columnar/vc_types.h"
 
 #ifdef __cplusplus
@@ -9,6 +10,12 @@ extern "C" {
 #endif
 
 VC_API VcStatus vc_plan_scan(const VcTable* table, VcPlan** out);
+/* Reads only the schema. The first query that runs on the plan reads the batches, a part at a time
+ * and on its own thread, and any later one is refused. On success the library has taken over the
+ * stream and marked it released. */
+VC_API VcStatus vc_plan_scan_arrow(VcContext* context,
+                                   struct ArrowArrayStream* stream,
+                                   VcPlan** out);
 
 /* If every expression is made of aggregates and literals alone, the result has one row. */
 VC_API VcStatus vc_plan_select(const VcPlan* input,

@@ -4,9 +4,11 @@ import contextlib
 from collections.abc import Iterator, Mapping
 
 from . import _native
-from ._arrow import ArrowData, import_column, import_table
+from ._arrow import ArrowData, ArrowStream, import_column, import_table
 from ._column import Column
+from ._errors import TypeMismatchError
 from ._expr import checked_name
+from ._query import Query
 from ._table import Table
 from ._values import checked_int
 
@@ -58,6 +60,15 @@ class Context:
         A GPU copies the data. The CPU borrows it, so it must not change while the table lives.
         """
         return Table(self._context, import_table(self._context, data))
+
+    def scan_arrow(self, reader: ArrowStream) -> Query:
+        """A query on an Arrow stream, which is read a part at a time when the query runs.
+
+        It need not fit in memory, and can be read only once.
+        """
+        if not isinstance(reader, ArrowStream):
+            raise TypeMismatchError(f"{type(reader).__name__} has no __arrow_c_stream__")
+        return Query(self._context, _native.scan_stream(self._context, reader.__arrow_c_stream__()))
 
     def column(self, data: ArrowData) -> Column:
         """Imports one Arrow array, which may be chunked, as `from_arrow` does."""

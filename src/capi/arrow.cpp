@@ -2,7 +2,7 @@
 
 #include "capi/boundary.h"
 #include "core/arrow/export.h"
-#include "core/arrow/import.h"
+#include "core/arrow/stream.h"
 
 using namespace vc;
 using namespace vc::capi;
@@ -56,11 +56,25 @@ VcStatus vc_import_arrow_batch(VcContext* context,
 VcStatus vc_import_arrow_stream(VcContext* context, ArrowArrayStream* stream, VcTable** out) {
   return produce(out, [&] {
     const EnginePtr& engine = engine_of(context);
-    VcTable* table = publish(VcTable{
-        .engine = engine,
-        .table = ArrowImporter::read(required(stream, "stream"), engine->import_options())});
+    VcTable* table =
+        publish(VcTable{.engine = engine,
+                        .table = read_whole(required(stream, "stream"), engine->import_options())});
     stream->release(stream);
     return table;
+  });
+}
+
+VcStatus vc_plan_scan_arrow(VcContext* context, ArrowArrayStream* stream, VcPlan** out) {
+  return produce(out, [&] {
+    const EnginePtr& engine = engine_of(context);
+    const Backend& backend = *engine->backend;
+    const auto source =
+        std::make_shared<TableStream>(required(stream, "stream"), engine->import_options(),
+                                      std::clamp<std::uint64_t>(backend.info().memory_limit / 4, 1,
+                                                                backend.tuning().stream_bytes));
+    VcPlan* plan = publish(VcPlan{.engine = engine, .plan = stream_plan(source)});
+    source->adopt(*stream);
+    return plan;
   });
 }
 

@@ -87,6 +87,7 @@ VcStatus vc_context_info(const VcContext* context, VcContextInfo* info) {
                            .memory_limit = backend.memory_limit,
                            .memory_in_use = usage.memory_in_use,
                            .memory_pooled = usage.memory_pooled,
+                           .memory_spilled = usage.memory_spilled,
                            .kernels_compiled = usage.kernels_compiled,
                            .device_seconds = engine.device_seconds};
   });

@@ -13,6 +13,8 @@ struct MemoryUse {
   std::uint64_t limit = 0;
   std::uint64_t live = 0;
   std::uint64_t pooled = 0;
+
+  [[nodiscard]] std::uint64_t free() const { return limit - live; }
 };
 
 // Keeps freed buffers for reuse, because new memory is slow to get from a driver or a kernel. Live

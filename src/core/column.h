@@ -20,6 +20,8 @@ class Storage {
  public:
   virtual ~Storage() = default;
   [[nodiscard]] virtual std::uint64_t bytes() const = 0;
+  // Whether a GPU had no room for it, and reads it from the host's memory.
+  [[nodiscard]] virtual bool is_spilled() const { return false; }
 };
 
 struct Strings;

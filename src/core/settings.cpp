@@ -35,7 +35,7 @@ struct Knob {
   std::uint64_t max;
 };
 
-constexpr std::array<Knob, 19> kKnobs = {{
+constexpr std::array<Knob, 20> kKnobs = {{
     {"page_bytes", &Tuning::page_bytes, 1024, 1U << 30},
     {"shared_bytes", &Tuning::shared_bytes, 16 << 10, 32 << 10},
     {"push_bytes", &Tuning::push_bytes, 128, 256},
@@ -55,6 +55,7 @@ constexpr std::array<Knob, 19> kKnobs = {{
     {"wide_rows", &Tuning::wide_rows, 0, 1},
     {"few_strings", &Tuning::few_strings, 0, 1U << 20},
     {"piece_bytes", &Tuning::piece_bytes, 8, 16 << 10},
+    {"stream_bytes", &Tuning::stream_bytes, 1, 1U << 30},
 }};
 
 std::vector<std::string_view> split_list(std::string_view list) {

@@ -46,6 +46,7 @@ struct Tuning {
   std::uint64_t few_strings =
       1 << 16;  // So many distinct strings always become sorted codes; 0 for none ever.
   std::uint64_t piece_bytes = 16 << 10;  // Threads share the work on a longer string.
+  std::uint64_t stream_bytes = 1 << 29;  // So much of an Arrow stream is read at a time.
 
   // Applies a comma-separated list of name=value.
   void apply(std::string_view assignments);

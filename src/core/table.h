@@ -45,6 +45,12 @@ struct Table {
   std::uint64_t rows = 0;  // A table without columns has rows too.
 };
 
+// Stands in for a column that nothing will read.
+inline Column unread_column(const Field& field, std::uint64_t rows) {
+  const Type type = field.type.primitive;
+  return {.type = type, .rows = rows, .statistics = Statistics::unknown(type)};
+}
+
 // Checks that the lengths agree and the names differ.
 Table make_table(Schema schema, std::vector<Column> columns);
 

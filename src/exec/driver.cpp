@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "core/encoding.h"
+#include "core/host_column.h"
 
 namespace vc {
 
@@ -58,26 +58,18 @@ std::uint64_t Driver::free_bytes() const {
   return backend_.info().memory_limit - backend_.usage().memory_in_use;
 }
 
-std::uint64_t Driver::bytes_of(const Program& program,
-                               std::span<const ValueId> outputs,
-                               std::uint64_t rows) const {
-  std::uint64_t bytes = 0;
-  for (const ValueId id : outputs) {
-    bytes +=
-        buffer_bytes(Encoding::chosen(program[id].type, program[id].range, tuning()).width, rows);
-  }
-  return bytes;
-}
-
 // A join can ask for far more than there is, which should not be found out page by page.
 void Driver::require_room(std::uint64_t rows, std::uint64_t bytes) {
-  if (bytes > free_bytes()) {
+  const auto room = [&] {
+    return std::max(free_bytes(), backend_.info().spill_limit - backend_.usage().memory_spilled);
+  };
+  if (bytes > room()) {
     seconds_ += session_->finish();  // Pending work holds on to its scratch.
   }
-  if (bytes > free_bytes()) {
+  if (bytes > room()) {
     fail(ErrorKind::OutOfMemory,
-         "out of memory: a result of {} rows needs {} bytes, and {} are free of a limit of {}",
-         rows, bytes, free_bytes(), backend_.info().memory_limit);
+         "out of memory: a result of {} rows needs {} bytes, and {} are free under a limit of {}",
+         rows, bytes, room(), backend_.info().memory_limit);
   }
 }
 
@@ -86,12 +78,14 @@ std::vector<Column> Driver::collect(const Pipeline& pipeline,
                                     const Source& source) {
   const Program& program = pipeline.program;
   const bool counts_first =
-      !pipeline.filters.empty() && bytes_of(program, outputs, source.rows()) > free_bytes() / 4;
+      !pipeline.filters.empty() &&
+      result_bytes(program, outputs, source.rows(), tuning()) > free_bytes() / 4;
   const std::uint64_t capacity = counts_first ? count(pipeline, source) : source.rows();
-  const auto sink = session_->open_collect(pipeline, outputs, capacity);
+  const std::uint64_t written = options_.computes ? capacity : 0;
+  require_room(written, result_bytes(program, outputs, written, tuning()));
+  const auto sink = session_->open_collect(pipeline, outputs, written);
   std::vector<Column> columns;
   if (options_.computes) {
-    require_room(capacity, bytes_of(program, outputs, capacity));
     columns = run(*sink, program, source);
   } else {
     for (const ValueId id : outputs) {
@@ -141,6 +135,17 @@ Index Driver::index(const Pipeline& pipeline,
   return index;
 }
 
+Column Driver::unborrowed(const Column& column) {
+  if (column.stored_as<HostStorage>() == nullptr || column.strings || column.high) {
+    return column;
+  }
+  const Source source{.inputs = {make_resident(column)}, .end = column.rows};
+  Program program;
+  const std::array outputs = {program.load(0, source.inputs[0])};
+  const auto sink = session_->open_collect({.program = program}, outputs, column.rows);
+  return run(*sink, program, source)[0];
+}
+
 Column Driver::running_total(const Column& column, Type type, const Range& range) {
   Column totals{
       .type = type, .rows = column.rows, .statistics = {.range = range, .may_have_nulls = false}};
@@ -173,7 +178,7 @@ Column Driver::concat(std::span<const Column> parts) {
   if (options_.computes) {
     Program program;
     const std::array outputs = {program.load(0, whole)};
-    require_room(whole.rows, bytes_of(program, outputs, whole.rows));
+    require_room(whole.rows, result_bytes(program, outputs, whole.rows, tuning()));
     const auto sink = session_->open_collect({.program = program}, outputs, whole.rows);
     for (const Column& part : filled) {
       feed(*sink, {.inputs = {part}, .end = part.rows});

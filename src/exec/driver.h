@@ -47,6 +47,15 @@ class Driver {
   [[nodiscard]] const Tuning& tuning() const { return backend_.tuning(); }
   [[nodiscard]] GroupAbilities group_abilities() const { return session_->group_abilities(); }
   Column make_resident(const Column& column);
+  // The column in memory of its own, if it may be a view of someone's buffers.
+  Column unborrowed(const Column& column);
+  void check_interrupt() const;
+  // As a Session's. A query that is only described has room for everything.
+  std::optional<std::uint64_t> room_for_parts(std::uint64_t bytes) {
+    return options_.computes ? session_->room_for_parts(bytes) : std::nullopt;
+  }
+  Column set_aside(const Column& column) { return session_->set_aside(make_resident(column)); }
+  Column bring_back(const Column& column) { return session_->bring_back(column); }
 
   // At least one output, and at most kMaxPipelineOutputs.
   std::vector<Column> collect(const Pipeline& pipeline,
@@ -79,7 +88,6 @@ class Driver {
   double finish();
 
  private:
-  void check_interrupt() const;
   template <typename Result>
   void feed(Sink<Result>& sink, const Source& source);
   template <typename Result>
@@ -88,9 +96,6 @@ class Driver {
                                     const Program& program,
                                     const Source& source);
   [[nodiscard]] std::uint64_t free_bytes() const;
-  [[nodiscard]] std::uint64_t bytes_of(const Program& program,
-                                       std::span<const ValueId> outputs,
-                                       std::uint64_t rows) const;
   void require_room(std::uint64_t rows, std::uint64_t bytes);
   template <typename Result>
   void report(Sink<Result>& sink, const Source& source, std::uint64_t rows_out);

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "gpu/device_column.h"
+#include "gpu/placement.h"
 #include "gpu/row_kernel.h"
 #include "gpu/row_writer.h"
 
@@ -92,11 +93,7 @@ class Collect final : public CollectSink {
     const std::uint64_t kept = kernel_.read_answers();
     const std::uint64_t rows = is_filtered_ ? kept : consumed_;
     for (std::size_t i = 0; i < columns_.size(); ++i) {
-      DeviceStorage& storage = storages_[i];
-      trim(storage.values, buffer_bytes(storage.encoding.width, rows));
-      trim(storage.validity, buffer_bytes(0, rows));
-      columns_[i].rows = rows;
-      columns_[i].storage = std::make_shared<DeviceStorage>(std::move(storage));
+      columns_[i] = with_first_rows(stream_, columns_[i], std::move(storages_[i]), rows);
     }
     return std::move(columns_);
   }
@@ -180,21 +177,6 @@ class Collect final : public CollectSink {
       return write_kernel(shape, outputs, compacts);
     });
     return bound;
-  }
-
-  // Outputs are allocated for every row. Unused pages are dropped, and a mostly empty page is
-  // exchanged for a small one, which costs little because there is little to copy.
-  void trim(ArrayPtr& array, std::uint64_t bytes) {
-    constexpr std::uint64_t kNegligibleBytes = 64 << 10;
-    if (!array || array->bytes == bytes) {
-      return;
-    }
-    array = vulkan::truncated(*array, bytes);
-    if (array->pages[0]->capacity > std::max(4 * bytes, kNegligibleBytes)) {
-      const ArrayPtr smaller = stream_.recorder().allocate(bytes);
-      stream_.recorder().copy(array, 0, smaller, 0, bytes);
-      array = smaller;
-    }
   }
 
   Stream& stream_;

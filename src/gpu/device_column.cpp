@@ -5,6 +5,7 @@
 
 #include "core/bitmap.h"
 #include "core/host_column.h"
+#include "gpu/placement.h"
 
 namespace vc::gpu {
 namespace {
@@ -54,7 +55,7 @@ class Uploader {
  private:
   template <typename Fill>
   ArrayPtr send(unsigned width, const Fill& fill_rows) {
-    ArrayPtr array = stream_.recorder().allocate(buffer_bytes(width, host_.rows));
+    ArrayPtr array = allocate_placed(stream_, buffer_bytes(width, host_.rows), Claim::Import);
     if (array->is_paged()) {
       stream_.wait();  // For its page table.
     }

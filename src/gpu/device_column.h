@@ -13,6 +13,9 @@ struct DeviceStorage final : Storage {
   [[nodiscard]] std::uint64_t bytes() const override {
     return (values ? values->bytes : 0) + (validity ? validity->bytes : 0);
   }
+  [[nodiscard]] bool is_spilled() const override {
+    return values && values->place() == vulkan::Place::Spill;
+  }
 
   Encoding encoding;
   vulkan::ArrayPtr values;

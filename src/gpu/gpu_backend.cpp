@@ -5,9 +5,11 @@
 #include "gpu/device_column.h"
 #include "gpu/group.h"
 #include "gpu/index.h"
+#include "gpu/placement.h"
 #include "gpu/reduce.h"
 #include "gpu/running_total.h"
 #include "gpu/sort.h"
+#include "gpu/spill.h"
 
 namespace vc::gpu {
 namespace {
@@ -25,7 +27,25 @@ class GpuSession final : public Session {
   std::unique_ptr<CollectSink> open_collect(const Pipeline& pipeline,
                                             std::span<const ValueId> outputs,
                                             std::uint64_t capacity) override {
-    return gpu::open_collect(stream_, pipeline, outputs, capacity);
+    const std::uint64_t bytes = result_bytes(pipeline.program, outputs, capacity, stream_.tuning());
+    return place_for(stream_, bytes, Claim::Result) == vulkan::Place::Spill
+               ? open_spill(stream_, pipeline, outputs, capacity)
+               : gpu::open_collect(stream_, pipeline, outputs, capacity);
+  }
+
+  std::optional<std::uint64_t> room_for_parts(std::uint64_t bytes) override {
+    if (place_for(stream_, bytes, Claim::Table) == vulkan::Place::Device) {
+      return std::nullopt;
+    }
+    return stream_.memory().use().free() / 4 * 3;
+  }
+
+  Column set_aside(const Column& column) override {
+    return moved(stream_, column, vulkan::Place::Spill);
+  }
+
+  Column bring_back(const Column& column) override {
+    return moved(stream_, column, vulkan::Place::Device);
   }
 
   std::unique_ptr<ReduceSink> open_reduce(const Pipeline& pipeline,
@@ -80,7 +100,8 @@ class GpuBackend final : public Backend {
              .driver = device.driver,
              .features = device.features.to_string(),
              .is_gpu = !device.is_software(),
-             .memory_limit = runtime_.memory->use().limit};
+             .memory_limit = runtime_.memory->use().limit,
+             .spill_limit = runtime_.memory->use(vulkan::Place::Spill).limit};
   }
 
   [[nodiscard]] const BackendInfo& info() const override { return info_; }
@@ -90,6 +111,7 @@ class GpuBackend final : public Backend {
     const MemoryUse memory = runtime_.memory->use();
     return {.memory_in_use = memory.live,
             .memory_pooled = memory.pooled,
+            .memory_spilled = runtime_.memory->use(vulkan::Place::Spill).live,
             .kernels_compiled = runtime_.kernels.compiled_count()};
   }
 

@@ -1,6 +1,7 @@
 #include "gpu/running_total.h"
 
 #include "gpu/device_column.h"
+#include "gpu/placement.h"
 
 namespace vc::gpu {
 namespace {
@@ -46,7 +47,8 @@ Column running_total(Stream& stream, const Column& column, Column result) {
     totals = running_total(stream, totals, wide);
   }
   auto storage = std::make_shared<DeviceStorage>(storage_of(result, stream.tuning()));
-  storage->values = stream.recorder().allocate(buffer_bytes(storage->encoding.width, column.rows));
+  storage->values =
+      allocate_placed(stream, buffer_bytes(storage->encoding.width, column.rows), Claim::Result);
   if (tiles != 0) {
     Launch launch = launch_for(stream, column, *storage, true);
     launch.reads("tile_totals", storage_of(totals, stream.tuning()).values);

@@ -13,6 +13,8 @@ using vulkan::ArrayPtr;
 
 // With a larger share of the rows to mend, all passes over all rows are about as fast.
 constexpr std::uint64_t kRowsForEachMended = 4;
+// Three copies of its number, key and payload, and the counts of two sorts.
+constexpr std::uint64_t kMostBytesAMendedRow = 72;
 
 // The numbers of all rows of the prefixes that are out of order, and of a few more, in no order.
 std::optional<Column> list_disorder(Stream& stream,
@@ -29,7 +31,8 @@ std::optional<Column> list_disorder(Stream& stream,
   mark.writes("marks", marks);
   stream.dispatch(mark, ceil_div(keys.rows, tiling.keys()));
 
-  const std::uint64_t room = keys.rows / kRowsForEachMended;
+  const std::uint64_t room =
+      std::min(keys.rows / kRowsForEachMended, stream.memory().use().free() / kMostBytesAMendedRow);
   const ArrayPtr count = recorder.allocate_zeroed(sizeof(std::uint32_t));
   const ArrayPtr numbers = recorder.allocate((room + 1) * sizeof(std::uint32_t));
   Launch list = key_launch("sort/list_marked.comp", tiling, keys, descending, low_bits);

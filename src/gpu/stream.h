@@ -18,6 +18,7 @@ class Stream {
 
   [[nodiscard]] const Tuning& tuning() const { return runtime_.device->tuning(); }
   [[nodiscard]] const vulkan::PhysicalDevice& device() const { return runtime_.device->physical(); }
+  [[nodiscard]] const vulkan::MemoryPool& memory() const { return *runtime_.memory; }
   vulkan::Recorder& recorder() { return *recorder_; }
 
   // Probes the device on first use.

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "core/encoding.h"
 #include "core/settings.h"
 #include "ops/aggregate.h"
 #include "ops/group_layout.h"
@@ -59,11 +60,26 @@ struct Index {
   IndexLayout layout;
   Column table;
   bool has_duplicates = false;  // Then a key has the value of any one of its rows.
+  std::vector<Index> parts{};   // Instead of the table, if that is hashed and too large.
 };
 using IndexSink = Sink<Index>;
 
 // A pipeline has at most this many outputs, and twice as many accumulators.
 inline constexpr std::size_t kMaxPipelineOutputs = 16;
+
+// The size of the columns that hold so many rows of these values.
+inline std::uint64_t result_bytes(const Program& program,
+                                  std::span<const ValueId> outputs,
+                                  std::uint64_t rows,
+                                  const Tuning& tuning) {
+  std::uint64_t bytes = 0;
+  for (const ValueId id : outputs) {
+    const Value& value = program[id];
+    bytes += buffer_bytes(Encoding::chosen(value.type, value.range, tuning).width, rows) +
+             (value.nullable ? buffer_bytes(0, rows) : 0);
+  }
+  return bytes;
+}
 
 struct SortedColumns {
   Column keys;
@@ -105,6 +121,14 @@ class Session {
                              bool descending) = 0;
   [[nodiscard]] virtual std::string sort_strategy(const Column& keys) const = 0;
 
+  // If a table or a sort of so many bytes must be made in parts, the most that one may take.
+  virtual std::optional<std::uint64_t> room_for_parts(std::uint64_t /*bytes*/) {
+    return std::nullopt;
+  }
+  // The same column in the host's memory, to make room for the next part; and the reverse.
+  virtual Column set_aside(const Column& column) { return column; }
+  virtual Column bring_back(const Column& column) { return column; }
+
   // Waits for all work. Returns the device's time since the last call, if the session is timed.
   virtual double finish() = 0;
 };
@@ -116,11 +140,13 @@ struct BackendInfo {
   std::string why_no_gpu{};  // If the device "auto" found none.
   bool is_gpu = false;       // False for a software driver and for the CPU.
   std::uint64_t memory_limit = 0;
+  std::uint64_t spill_limit = 0;  // Of the host's memory, for the columns that pass that.
 };
 
 struct BackendUsage {
   std::uint64_t memory_in_use = 0;
   std::uint64_t memory_pooled = 0;
+  std::uint64_t memory_spilled = 0;
   std::uint64_t kernels_compiled = 0;
 };
 

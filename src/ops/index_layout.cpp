@@ -11,21 +11,28 @@ namespace {
 constexpr std::uint64_t kArraysLeeway = 4;
 constexpr std::uint64_t kNegligibleBytes = 64 << 10;
 
+unsigned bytes_for(std::uint64_t codes, const Tuning& tuning) {
+  return codes <= kMostNarrowCodes && tuning.wide_rows == 0 ? 4U : 8U;
+}
+
 }  // namespace
+
+IndexLayout IndexLayout::array(std::uint64_t keys,
+                               std::optional<std::uint64_t> most_value,
+                               const Tuning& tuning) {
+  return {.keys = keys,
+          .most_value = most_value.value_or(0),
+          .slots = keys,
+          .value_bytes = most_value ? bytes_for(*most_value + 1, tuning) : 0};
+}
 
 IndexLayout IndexLayout::chosen(std::uint64_t keys,
                                 std::optional<std::uint64_t> most_value,
                                 std::uint64_t rows,
                                 const Tuning& tuning) {
-  const auto bytes_for = [&](std::uint64_t codes) {
-    return codes <= kMostNarrowCodes && tuning.wide_rows == 0 ? 4U : 8U;
-  };
-  const IndexLayout array{.keys = keys,
-                          .most_value = most_value.value_or(0),
-                          .slots = keys,
-                          .value_bytes = most_value ? bytes_for(*most_value + 1) : 0};
+  const IndexLayout array = IndexLayout::array(keys, most_value, tuning);
   IndexLayout hashed = array;
-  hashed.key_bytes = bytes_for(keys);
+  hashed.key_bytes = bytes_for(keys, tuning);
   hashed.slots = round_up((30 * std::min(rows, keys) / 10) + 1, 8);
   if (tuning.join_strategy != 0) {
     const bool is_forced = static_cast<Strategy>(tuning.join_strategy) == Strategy::Array;

@@ -19,6 +19,10 @@ struct IndexLayout {
   unsigned key_bytes = 0;  // 0, 4 or 8, and so are the value's.
   unsigned value_bytes = 0;
 
+  // With a record for every key.
+  static IndexLayout array(std::uint64_t keys,
+                           std::optional<std::uint64_t> most_value,
+                           const Tuning& tuning);
   // For at most `rows` entries. Keys and values are below kMostHashedKeys.
   static IndexLayout chosen(std::uint64_t keys,
                             std::optional<std::uint64_t> most_value,

@@ -8,8 +8,8 @@ namespace {
 
 // Every member of each kind of node. The bindings stop compiling when one is added.
 auto members(const Scan& node) {
-  const auto& [columns, rows] = node;
-  return std::tie(columns, rows);
+  const auto& [columns, rows, stream] = node;
+  return std::tie(columns, rows, stream);
 }
 auto members(const Project& node) {
   const auto& [exprs, is_one_row] = node;

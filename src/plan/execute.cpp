@@ -11,6 +11,7 @@
 #include "plan/scanning.h"
 #include "plan/selection.h"
 #include "plan/sharing.h"
+#include "plan/stream/reading.h"
 #include "plan/text/keys.h"
 #include "plan/whole_column.h"
 
@@ -324,10 +325,13 @@ class Executor {
 }  // namespace
 
 Execution execute(Backend& backend, const PlanPtr& plan, const RunOptions& options) {
-  const PlanPtr rewritten = backend.tuning().optimize != 0 ? rewrite(plan) : plan;
   Driver driver(backend, options);
   Explanation explanation(backend.info().device, options.computes);
-  Table table = Executor(driver, explanation).run(*rewritten);
+  const auto run = [&](const PlanPtr& part) {
+    const PlanPtr rewritten = backend.tuning().optimize != 0 ? rewrite(part) : part;
+    return Executor(driver, explanation).run(*rewritten);
+  };
+  Table table = run(plan->has_stream ? with_streams_read(plan, driver, explanation, run) : plan);
   return {.table = std::move(table),
           .device_seconds = driver.finish(),
           .explanation = options.reports ? explanation.text() : ""};

@@ -32,17 +32,22 @@ void Explanation::add(const StepReport& step,
   }
 }
 
+void Explanation::add_heading(std::string_view heading) {
+  text_ += fmt::format("{}:\n", heading);
+}
+
 std::string Explanation::text() const {
   return fmt::format(
       "on {}\n{}", device_,
-      steps_ == 0 ? "nothing to run: the result shares its input's columns\n" : text_);
+      text_.empty() ? "nothing to run: the result shares its input's columns\n" : text_);
 }
 
 std::string describe_column(const Column& column, const Tuning& tuning) {
   const Encoding encoding = Encoding::chosen(column.type, column.statistics.range, tuning);
   return fmt::format(
-      "{}{}{}", column.type, column.statistics.may_have_nulls ? "?" : "",
-      encoding.is_narrow(column.type) ? fmt::format(" in {} bits", 8 * encoding.width) : "");
+      "{}{}{}{}", column.type, column.statistics.may_have_nulls ? "?" : "",
+      encoding.is_narrow(column.type) ? fmt::format(" in {} bits", 8 * encoding.width) : "",
+      column.storage && column.storage->is_spilled() ? " on the host" : "");
 }
 
 std::string describe_field(const Field& field, const Column& column, const Tuning& tuning) {

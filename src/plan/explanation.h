@@ -17,6 +17,7 @@ class Explanation {
   static std::string line(std::string_view verb, std::string_view detail);
   void add(const StepReport& step, std::span<const std::string> lines, std::string_view last_line);
 
+  void add_heading(std::string_view heading);
   [[nodiscard]] std::string text() const;
 
  private:

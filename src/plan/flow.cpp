@@ -4,6 +4,8 @@
 #include <map>
 
 #include "core/host_column.h"
+#include "plan/parts/sort.h"
+#include "plan/parts/tables.h"
 
 namespace vc {
 
@@ -66,6 +68,9 @@ ValueId Flow::fetch(const Column& column, ValueId row) {
 }
 
 ValueId Flow::lookup(const Index& index, ValueId key) {
+  if (!index.parts.empty()) {
+    return lookup_in_parts(*this, index, program.convert(key, Type::UInt64));
+  }
   return program.lookup(add_input(index.table), index.layout, program.convert(key, Type::UInt64));
 }
 
@@ -197,6 +202,11 @@ std::vector<State> Flow::reduce(std::span<const Accumulator> accumulators,
 }
 
 std::optional<Column> Flow::group(const GroupLayout& layout, const Describe& describe) {
+  const auto room = driver_->room_for_parts(layout.table().rows * sizeof(std::uint64_t));
+  return room ? group_in_parts(*this, layout, describe, *room) : group_at_once(layout, describe);
+}
+
+std::optional<Column> Flow::group_at_once(const GroupLayout& layout, const Describe& describe) {
   std::optional<Column> table = driver_->group(pipeline(), layout, source_);
   explain_pipeline("group", [&] {
     return fmt::format("{} of {} slots of {} bytes{}{}",
@@ -217,9 +227,17 @@ Index Flow::index(ValueId key,
     entry.push_back(entries.program.convert(*value, Type::UInt64));
     most_value = program[*value].range.max;
   }
-  const IndexLayout layout = IndexLayout::chosen(std::max<std::uint64_t>(keys, 1), most_value,
-                                                 most_rows, driver_->tuning());
-  Index index = driver_->index(entries.pipeline(), entry, layout, source_);
+  return entries.index(entry, IndexLayout::chosen(std::max<std::uint64_t>(keys, 1), most_value,
+                                                  most_rows, driver_->tuning()));
+}
+
+Index Flow::index(std::span<const ValueId> entry, const IndexLayout& layout) {
+  const auto room = driver_->room_for_parts(layout.bytes());
+  return room ? index_in_parts(*this, entry, layout, *room) : index_at_once(entry, layout);
+}
+
+Index Flow::index_at_once(std::span<const ValueId> entry, const IndexLayout& layout) {
+  Index index = driver_->index(pipeline(), entry, layout, source_);
   explain_pipeline("index", [&] { return layout.to_string(); });
   return index;
 }
@@ -227,6 +245,15 @@ Index Flow::index(ValueId key,
 SortedColumns Flow::sort(const Column& keys,
                          const std::optional<Column>& payload,
                          bool descending) const {
+  const SortedColumns input{.keys = keys, .payload = payload};
+  const auto room = driver_->room_for_parts(keys.rows * sort_bytes_a_row(input, driver_->tuning()));
+  return room && keys.rows > 1 ? sort_in_parts(*this, input, descending, *room)
+                               : sort_at_once(keys, payload, descending);
+}
+
+SortedColumns Flow::sort_at_once(const Column& keys,
+                                 const std::optional<Column>& payload,
+                                 bool descending) const {
   SortedColumns sorted = driver_->sort(
       driver_->make_resident(keys),
       payload ? std::optional(driver_->make_resident(*payload)) : std::nullopt, descending);

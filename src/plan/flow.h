@@ -95,11 +95,20 @@ class Flow {
               std::uint64_t keys,
               std::optional<ValueId> value,
               std::uint64_t most_rows);
+  // Of a key and perhaps a value, which are u64 and never null.
+  Index index(std::span<const ValueId> entry, const IndexLayout& layout);
+
+  // Those above work in parts if the device has too little memory. These two make one part.
+  std::optional<Column> group_at_once(const GroupLayout& layout, const Describe& describe);
+  Index index_at_once(std::span<const ValueId> entry, const IndexLayout& layout);
 
   // These run a step on whole columns, and explain it.
   [[nodiscard]] SortedColumns sort(const Column& keys,
                                    const std::optional<Column>& payload,
                                    bool descending) const;
+  [[nodiscard]] SortedColumns sort_at_once(const Column& keys,
+                                           const std::optional<Column>& payload,
+                                           bool descending) const;
   [[nodiscard]] Column running_total(const Column& column, Type type, const Range& range) const;
   [[nodiscard]] Column concat(std::span<const Column> parts) const;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "core/arrow/stream.h"
 #include "plan/estimate.h"
 #include "plan/lower.h"
 
@@ -45,12 +46,14 @@ PlanPtr make_plan(Plan::Node node, std::vector<PlanPtr> inputs, Schema schema) {
   plan.drops_rows = plan.is<Filter, Slice>() || (join != nullptr && join->only_filters());
   plan.is_costly = plan.is<Sort, GroupBy, Join>();
   plan.has_shared_part = plan.is<Shared>();
+  plan.has_stream = plan.is<Scan>() && std::get<Scan>(plan.node).stream;
   for (const PlanPtr& input : plan.inputs) {
     plan.depth = std::max(plan.depth, input->depth + 1);
     plan.size = std::min(plan.size + input->size, kMaxSize + 1);
     plan.drops_rows = plan.drops_rows || input->drops_rows;
     plan.is_costly = plan.is_costly || input->is_costly;
     plan.has_shared_part = plan.has_shared_part || input->has_shared_part;
+    plan.has_stream = plan.has_stream || input->has_stream;
   }
   plan.estimated_rows = estimate_rows(plan);
   return std::make_shared<const Plan>(std::move(plan));
@@ -77,6 +80,11 @@ ExprPtr checked_condition(const Schema& schema, const ExprPtr& condition, std::s
 
 PlanPtr scan_plan(const Table& table) {
   return make_plan(Scan{.columns = table.columns, .rows = table.rows}, {}, table.schema);
+}
+
+PlanPtr stream_plan(const std::shared_ptr<TableStream>& stream) {
+  const Table& empty = stream->empty();
+  return make_plan(Scan{.columns = empty.columns, .stream = stream}, {}, empty.schema);
 }
 
 PlanPtr select_plan(const PlanPtr& input, std::vector<ExprPtr> exprs) {

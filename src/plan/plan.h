@@ -17,6 +17,7 @@
 namespace vc {
 
 class Flow;
+class TableStream;
 struct Typed;
 struct Plan;
 using PlanPtr = std::shared_ptr<const Plan>;
@@ -24,6 +25,7 @@ using PlanPtr = std::shared_ptr<const Plan>;
 struct Scan {
   std::vector<Column> columns;
   std::uint64_t rows = 0;
+  std::shared_ptr<TableStream> stream{};  // If the rows are still to come. See plan/stream/.
 };
 
 // One expression for each field of the schema.
@@ -144,6 +146,7 @@ struct Plan {
   bool drops_rows = false;  // Whether it has a step that keeps only some.
   bool is_costly = false;   // Whether it has a sort, a group-by or a join.
   bool has_shared_part = false;
+  bool has_stream = false;
 
   template <typename... Kinds>
   [[nodiscard]] bool is() const {
@@ -161,6 +164,7 @@ PlanPtr make_plan(Plan::Node node, std::vector<PlanPtr> inputs, Schema schema);
 PlanPtr checked_plan(Plan::Node node, std::vector<PlanPtr> inputs, Schema schema);
 
 PlanPtr scan_plan(const Table& table);
+PlanPtr stream_plan(const std::shared_ptr<TableStream>& stream);
 PlanPtr select_plan(const PlanPtr& input, std::vector<ExprPtr> exprs);
 PlanPtr with_columns_plan(const PlanPtr& input, const std::vector<ExprPtr>& exprs);
 PlanPtr filter_plan(const PlanPtr& input, ExprPtr predicate);

@@ -16,8 +16,10 @@ bool is_a_chain(const Plan& plan) {
 
 // A projection is left to each user, which may need few of its columns, and for few rows.
 bool is_worth_sharing(const Plan& plan) {
-  const auto* project = std::get_if<Project>(&plan.node);
-  return project != nullptr ? has_aggregates(project->exprs) : !plan.is<Scan, RowIndex, Slice>();
+  if (const auto* project = std::get_if<Project>(&plan.node)) {
+    return has_aggregates(project->exprs);
+  }
+  return plan.is<Scan>() ? plan.has_stream : !plan.is<RowIndex, Slice>();
 }
 
 void list_inputs_first(const PlanPtr& plan,

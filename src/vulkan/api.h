@@ -22,7 +22,7 @@ namespace vc::vulkan {
   X(vkEnumeratePhysicalDevices)           \
   X(vkGetDeviceProcAddr)                  \
   X(vkGetPhysicalDeviceFeatures2)         \
-  X(vkGetPhysicalDeviceMemoryProperties)  \
+  X(vkGetPhysicalDeviceMemoryProperties2) \
   X(vkGetPhysicalDeviceProperties)        \
   X(vkGetPhysicalDeviceProperties2)       \
   X(vkGetPhysicalDeviceQueueFamilyProperties)

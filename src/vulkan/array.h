@@ -17,6 +17,7 @@ struct Array {
   BufferPtr page_table;  // The pages' addresses, if there are several.
 
   [[nodiscard]] bool is_paged() const { return page_table != nullptr; }
+  [[nodiscard]] Place place() const { return pages[0]->place; }
 
   // What a kernel is given: the only page's address, or the table's with the lowest bit set.
   [[nodiscard]] std::uint64_t handle() const {

@@ -63,7 +63,7 @@ std::shared_ptr<Buffer> Allocator::create(std::uint64_t capacity, Place place) {
   VmaAllocationCreateInfo request{.usage = place == Place::Device
                                                ? VMA_MEMORY_USAGE_AUTO_PREFER_DEVICE
                                                : VMA_MEMORY_USAGE_AUTO_PREFER_HOST};
-  if (place == Place::Host || device_->physical().shares_host_memory()) {
+  if (place != Place::Device || device_->physical().shares_host_memory()) {
     request.flags = VMA_ALLOCATION_CREATE_MAPPED_BIT | VMA_ALLOCATION_CREATE_HOST_ACCESS_RANDOM_BIT;
     request.requiredFlags = VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
   } else {
@@ -80,6 +80,7 @@ std::shared_ptr<Buffer> Allocator::create(std::uint64_t capacity, Place place) {
   buffer->address = device_->api().vkGetBufferDeviceAddress(device_->handle(), &query);
   buffer->mapped = static_cast<std::uint8_t*>(placed.pMappedData);
   buffer->capacity = capacity;
+  buffer->place = place;
   return buffer;
 }
 
@@ -90,17 +91,21 @@ MemoryPool::MemoryPool(const std::shared_ptr<Device>& device, std::uint64_t limi
   const auto creator = [&](Place place) {
     return [=](std::uint64_t capacity) { return allocator->create(capacity, place); };
   };
-  const std::uint64_t whole = device->physical().memory_bytes;
-  on_device_ = BufferPool::make({.name = "device",
-                                 .limit = limit != 0 ? std::min(limit, whole) : whole,
-                                 .most_pooled = whole / 4,
-                                 .create = creator(Place::Device)});
-  on_host_ = BufferPool::make({.most_pooled = kMostPooledOnHost, .create = creator(Place::Host)});
+  const PhysicalDevice& physical = device->physical();
+  const std::uint64_t budget = physical.memory_budget;
+  const std::uint64_t allowed = limit != 0 ? std::min(limit, budget) : budget;
+  const std::uint64_t spare = physical.host_budget.value_or(budget - allowed);
+  pools_ = {BufferPool::make({.name = "device",
+                              .limit = allowed,
+                              .most_pooled = physical.memory_bytes / 4,
+                              .create = creator(Place::Device)}),
+            BufferPool::make({.most_pooled = kMostPooledOnHost, .create = creator(Place::Host)}),
+            BufferPool::make(
+                {.limit = spare, .most_pooled = spare / 8, .create = creator(Place::Spill)})};
 }
 
 BufferPtr MemoryPool::allocate(std::uint64_t bytes, Place place) {
-  return std::static_pointer_cast<const Buffer>(
-      (place == Place::Device ? on_device_ : on_host_)->allocate(bytes));
+  return std::static_pointer_cast<const Buffer>(pool(place).allocate(bytes));
 }
 
 }  // namespace vc::vulkan

@@ -37,7 +37,7 @@ bool has_useful_subgroups(const VkPhysicalDeviceVulkan11Properties& v11) {
          (v11.subgroupSupportedStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0 && v11.subgroupSize >= 4;
 }
 
-void read_queue_and_memory(const Api& api, PhysicalDevice& device) {
+void read_queues(const Api& api, PhysicalDevice& device) {
   const auto families = enumerate<VkQueueFamilyProperties>(
       api.vkGetPhysicalDeviceQueueFamilyProperties, device.handle);
   const auto family = std::ranges::find_if(
@@ -56,13 +56,26 @@ void read_queue_and_memory(const Api& api, PhysicalDevice& device) {
     // A second queue keeps the bus busy between the first one's submissions.
     device.copy_queues = std::min(copier->queueCount, 2U);
   }
+}
 
-  VkPhysicalDeviceMemoryProperties memory;
-  api.vkGetPhysicalDeviceMemoryProperties(device.handle, &memory);
-  for (std::uint32_t i = 0; i < memory.memoryHeapCount; ++i) {
-    if ((memory.memoryHeaps[i].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) != 0) {
-      device.memory_bytes =
-          std::max<std::uint64_t>(device.memory_bytes, memory.memoryHeaps[i].size);
+void read_memory(const Api& api, bool reports_budget, PhysicalDevice& device) {
+  VkPhysicalDeviceMemoryBudgetPropertiesEXT reported{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT};
+  VkPhysicalDeviceMemoryProperties2 memory{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_PROPERTIES_2,
+      .pNext = reports_budget ? &reported : nullptr};
+  api.vkGetPhysicalDeviceMemoryProperties2(device.handle, &memory);
+  for (std::uint32_t i = 0; i < memory.memoryProperties.memoryHeapCount; ++i) {
+    const auto [size, flags] = memory.memoryProperties.memoryHeaps[i];
+    const std::uint64_t budget =
+        reports_budget
+            ? std::max(reported.heapBudget[i], reported.heapUsage[i]) - reported.heapUsage[i]
+            : size;
+    if ((flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) == 0) {
+      device.host_budget = std::max(device.host_budget.value_or(0), budget);
+    } else if (size > device.memory_bytes) {
+      device.memory_bytes = size;
+      device.memory_budget = budget;
     }
   }
 }
@@ -110,7 +123,8 @@ PhysicalDevice describe(const Api& api, VkPhysicalDevice handle, const OptionalF
       .host_import = allowed.host_import &&
                      has_extension(extensions, VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME)};
   read_float_modes(v12, device);
-  read_queue_and_memory(api, device);
+  read_queues(api, device);
+  read_memory(api, has_extension(extensions, VK_EXT_MEMORY_BUDGET_EXTENSION_NAME), device);
   return device;
 }
 

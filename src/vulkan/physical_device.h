@@ -39,6 +39,8 @@ struct PhysicalDevice {
   std::uint32_t copy_queues = 0;
   std::uint32_t timestamp_bits = 0;
   std::uint64_t memory_bytes = 0;
+  std::uint64_t memory_budget = 0;           // What other programs have left of that.
+  std::optional<std::uint64_t> host_budget;  // The same, if the host's memory is a heap apart.
   std::uint64_t largest_allocation = 0;
 
   [[nodiscard]] bool is_software() const {

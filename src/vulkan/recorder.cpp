@@ -45,28 +45,28 @@ Recorder::~Recorder() {
   abandon();
 }
 
-BufferPtr Recorder::allocate_buffer(std::uint64_t bytes) {
+BufferPtr Recorder::allocate_buffer(std::uint64_t bytes, Place place) {
   try {
-    return memory_->allocate(bytes, Place::Device);
+    return memory_->allocate(bytes, place);
   } catch (const Error&) {
     wait();
-    return memory_->allocate(bytes, Place::Device);
+    return memory_->allocate(bytes, place);
   }
 }
 
-ArrayPtr Recorder::allocate(std::uint64_t bytes) {
+ArrayPtr Recorder::allocate(std::uint64_t bytes, Place place) {
   auto array = std::make_shared<Array>();
   array->bytes = bytes;
   array->page_bytes = device_->tuning().page_bytes;
   std::uint64_t offset = 0;
   do {
-    array->pages.push_back(allocate_buffer(std::min(array->page_bytes, bytes - offset)));
+    array->pages.push_back(allocate_buffer(std::min(array->page_bytes, bytes - offset), place));
     offset += array->page_bytes;
   } while (offset < bytes);
   if (array->pages.size() > 1) {
     std::vector<std::uint64_t> addresses(array->pages.size());
     std::ranges::transform(array->pages, addresses.begin(), &Buffer::address);
-    array->page_table = allocate_buffer(addresses.size() * sizeof(std::uint64_t));
+    array->page_table = allocate_buffer(addresses.size() * sizeof(std::uint64_t), Place::Device);
     prepare(std::array{Access{.array = array, .writes = true}});
     update(*array->page_table, addresses);
   }

@@ -27,7 +27,7 @@ class Recorder {
   Recorder& operator=(const Recorder&) = delete;
 
   // The contents are undefined. If memory is short, pending work is finished to free what it holds.
-  ArrayPtr allocate(std::uint64_t bytes);
+  ArrayPtr allocate(std::uint64_t bytes, Place place = Place::Device);
   ArrayPtr allocate_zeroed(std::uint64_t bytes);
   ArrayPtr allocate_filled(std::span<const std::uint64_t> words);
   // Always one mapped page.
@@ -59,7 +59,7 @@ class Recorder {
  private:
   enum class State : std::uint8_t { Idle, Recording, Submitted };
 
-  BufferPtr allocate_buffer(std::uint64_t bytes);
+  BufferPtr allocate_buffer(std::uint64_t bytes, Place place);
   void begin();
   void prepare(std::span<const Access> accesses);
   void barrier(VkPipelineStageFlags next_stages, VkAccessFlags next_access);

@@ -116,8 +116,29 @@ std::uint64_t ColumnImporter::add(const ArrowArray* array, const Chunk* whole) {
     chunks_.push_back(chunk);
     extras_.push_back(extras);
     starts_.push_back(starts_.back() + chunk.rows);
+    bytes_ += (chunk.rows * (has_strings || field_.type.is_decimal()
+                                 ? 16
+                                 : std::max(byte_width(field_.type.primitive), 1U))) +
+              (has_strings ? std::min(string_bytes(chunk, extras), kMaxRows) : 0);
   }
   return chunk.rows;
+}
+
+// Nothing has checked these numbers yet.
+std::uint64_t ColumnImporter::string_bytes(const Chunk& chunk, const Extras& extras) const {
+  std::uint64_t bytes = 0;
+  if (has_views()) {
+    for (std::size_t i = 0; i + 1 < extras.buffers.size() && extras.buffers.back() != nullptr;
+         ++i) {
+      bytes += load_element<std::uint64_t>(extras.buffers.back(), i);
+    }
+    return bytes;
+  }
+  const unsigned width = byte_width(offset_type(field_.layout.format));
+  const auto offset = [&](std::uint64_t row) {
+    return load_bits(chunk.values + (row * width), width);
+  };
+  return offset(chunk.offset + chunk.rows) - offset(chunk.offset);
 }
 
 template <typename Visit>

@@ -26,6 +26,8 @@ class ColumnImporter {
   [[nodiscard]] const Field& field() const { return field_; }
   // Adds the rows of the array that its struct has, or all. Returns how many.
   std::uint64_t add(const ArrowArray* array, const Chunk* whole = nullptr);
+  // About what the arrays so far hold.
+  [[nodiscard]] std::uint64_t bytes() const { return bytes_ + (values_ ? values_->bytes() : 0); }
   // `owner` keeps the arrays alive.
   [[nodiscard]] Column finish(std::shared_ptr<const void> owner,
                               const ImportOptions& options) const;
@@ -41,6 +43,7 @@ class ColumnImporter {
 
   ColumnImporter(const ArrowSchema* schema, const Field* dictionary_of);
   [[nodiscard]] bool has_views() const { return !values_ && field_.layout.format[0] == 'v'; }
+  [[nodiscard]] std::uint64_t string_bytes(const Chunk& chunk, const Extras& extras) const;
   void read_strings(std::uint64_t first, std::span<std::string_view> out) const;
   [[nodiscard]] std::span<const std::uint8_t> views_from(std::uint64_t first) const;
   // Calls `visit(chunk, extras, its row, the column's row)` for rows [begin, end) that are valid.
@@ -58,6 +61,7 @@ class ColumnImporter {
   std::vector<Chunk> chunks_;
   std::vector<Extras> extras_;
   std::vector<std::uint64_t> starts_{0};
+  std::uint64_t bytes_ = 0;
 };
 
 }  // namespace vc

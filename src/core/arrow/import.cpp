@@ -1,36 +1,9 @@
 #include "core/arrow/import.h"
 
-#include <system_error>
-
 #include "core/arrow/checks.h"
 #include "core/bitmap.h"
 
 namespace vc {
-namespace {
-
-// Releases an Arrow struct unless it was moved away.
-template <typename Struct>
-struct Released : Struct {
-  Released() : Struct{} {}
-  Released(const Released&) = delete;
-  Released& operator=(const Released&) = delete;
-  ~Released() {
-    if (this->release != nullptr) {
-      this->release(this);
-    }
-  }
-};
-
-void check_stream_call(ArrowArrayStream& stream, int code) {
-  if (code != 0) {
-    const char* message =
-        stream.get_last_error != nullptr ? stream.get_last_error(&stream) : nullptr;
-    fail(ErrorKind::InvalidArrow, "the Arrow stream failed: {}",
-         message != nullptr ? message : std::generic_category().message(code));
-  }
-}
-
-}  // namespace
 
 struct ArrowImporter::OwnedBatches {
   std::deque<Released<ArrowArray>> batches;
@@ -73,34 +46,25 @@ void ArrowImporter::add(const ArrowArray& batch) {
 }
 
 void ArrowImporter::adopt(ArrowArray& batch) {
-  static_cast<ArrowArray&>(owned_->batches.emplace_back()) = batch;
-  batch.release = nullptr;
+  owned_->batches.emplace_back().take_over(batch);
 }
 
-Table ArrowImporter::table(const ImportOptions& options) const {
-  Table table{.schema = schema_, .columns = {}, .rows = rows_};
+std::uint64_t ArrowImporter::bytes() const {
+  std::uint64_t total = 0;
   for (const ColumnImporter& column : columns_) {
-    table.columns.push_back(options.place(column.finish(owned_, options)));
+    total += column.bytes();
+  }
+  return total;
+}
+
+Table ArrowImporter::table(const ImportOptions& options, const std::vector<bool>& wanted) const {
+  Table table{.schema = schema_, .columns = {}, .rows = rows_};
+  for (std::size_t i = 0; i < columns_.size(); ++i) {
+    table.columns.push_back(wanted.empty() || wanted[i]
+                                ? options.place(columns_[i].finish(owned_, options))
+                                : unread_column(schema_.fields[i], rows_));
   }
   return table;
-}
-
-Table ArrowImporter::read(ArrowArrayStream& stream, const ImportOptions& options) {
-  require_arrow(
-      stream.release != nullptr && stream.get_schema != nullptr && stream.get_next != nullptr,
-      "stream", "it is released or lacks a callback");
-  Released<ArrowSchema> schema;
-  check_stream_call(stream, stream.get_schema(&stream, &schema));
-  ArrowImporter importer(schema);
-  while (true) {
-    Released<ArrowArray> batch;
-    check_stream_call(stream, stream.get_next(&stream, &batch));
-    if (batch.release == nullptr) {
-      return importer.table(options);
-    }
-    importer.add(batch);
-    importer.adopt(batch);
-  }
 }
 
 }  // namespace vc

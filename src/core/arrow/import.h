@@ -11,6 +11,24 @@
 
 namespace vc {
 
+// Releases an Arrow struct unless it was moved away.
+template <typename Struct>
+struct Released : Struct {
+  Released() : Struct{} {}
+  Released(const Released&) = delete;
+  Released& operator=(const Released&) = delete;
+  ~Released() {
+    if (this->release != nullptr) {
+      this->release(this);
+    }
+  }
+
+  void take_over(Struct& source) {
+    static_cast<Struct&>(*this) = source;
+    source.release = nullptr;
+  }
+};
+
 // A struct's children become the columns. Any other type becomes the only column.
 class ArrowImporter {
  public:
@@ -21,10 +39,10 @@ class ArrowImporter {
   // Takes over a batch. It is released when the last column that views it is gone.
   void adopt(ArrowArray& batch);
 
-  [[nodiscard]] Table table(const ImportOptions& options) const;
-
-  // Reads a stream to its end. The stream itself stays the caller's.
-  static Table read(ArrowArrayStream& stream, const ImportOptions& options);
+  [[nodiscard]] std::uint64_t bytes() const;
+  // With `wanted`, the other columns are neither converted nor placed.
+  [[nodiscard]] Table table(const ImportOptions& options,
+                            const std::vector<bool>& wanted = {}) const;
 
  private:
   struct OwnedBatches;

@@ -27,31 +27,16 @@ Strings packed(Flow rows, const Span& span, std::uint64_t size) {
   return {.bytes = bytes.column(
               bytes.fetch(span.bytes, bytes.program.apply(Add, {bytes.row_index(), shift}))),
           .begins = begins,
-          .ends = ends};
+          .ends = ends,
+          .longest = static_cast<std::uint64_t>(rows.program[span.size].range.max)};
 }
 
 Column download(const Flow& query, Column column) {
+  column = column.strings->host ? column : without_unused_bytes(query, column);
   if (column.strings->host) {
     return column;
   }
-  if (column.rows == 0) {
-    column.strings = make_sorted_strings({});
-    return column;
-  }
-  Strings strings = *column.strings;
-  const std::uint64_t longest = strings.longest;
-  if (column.rows <= strings.count()) {
-    Flow rows = query.fresh(column.rows);
-    const ValueId code = rows.load(column);
-    const Span span = Span::of(rows, strings, code);
-    const Accumulator sum{.kind = Accumulation::SumInteger, .input = span.size};
-    const std::uint64_t size = rows.reduce({&sum, 1}, nullptr)[0].low;
-    if (size <= strings.bytes.rows / 4) {
-      column = rows.column(rows.program.null_like(
-          rows.program.convert(rows.row_index(), code_type(column.rows)), code));
-      strings = packed(rows, span, size);
-    }
-  }
+  const Strings strings = *column.strings;
   const auto read = [&](const Column& part) {
     HostBuffer buffer = allocate_host_buffer(buffer_bytes(byte_width(part.type), part.rows));
     query.driver().read(part, buffer.get());
@@ -62,11 +47,30 @@ Column download(const Flow& query, Column column) {
                                  .bytes = read(strings.bytes),
                                  .begins = read(strings.begins),
                                  .ends = read(strings.ends)},
-                                longest, false);
+                                strings.longest, false);
   return column;
 }
 
 }  // namespace
+
+Column without_unused_bytes(const Flow& query, Column column) {
+  const StringsPtr strings = column.strings;
+  if (column.rows == 0) {
+    column.strings = make_sorted_strings({});
+  } else if (column.rows <= strings->count()) {
+    Flow rows = query.fresh(column.rows);
+    const ValueId code = rows.load(column);
+    const Span span = Span::of(rows, *strings, code);
+    const Accumulator sum{.kind = Accumulation::SumInteger, .input = span.size};
+    const std::uint64_t size = rows.reduce({&sum, 1}, [] { return "the bytes in use"; })[0].low;
+    if (size <= strings->bytes.rows / 4) {
+      column = rows.column(rows.program.null_like(
+          rows.program.convert(rows.row_index(), code_type(column.rows)), code));
+      column.strings = std::make_shared<const Strings>(packed(rows, span, size));
+    }
+  }
+  return column;
+}
 
 Column download_strings(Backend& backend, const Column& column) {
   Driver driver(backend, {});

@@ -5,8 +5,10 @@
 
 namespace vc {
 
-// The same strings, with Strings that are at hand on the host and no more in number. If the column
-// uses few of its bytes, the device packs those first.
+// The same strings, packed together if they use a small part of the bytes that they keep alive.
+Column without_unused_bytes(const Flow& query, Column column);
+
+// The same strings, with Strings that are at hand on the host and no more in number.
 Column download_strings(Backend& backend, const Column& column);
 
 // Shows the string that has a code, for an error.

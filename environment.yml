@@ -6,6 +6,7 @@ dependencies:
   - python=3.12
   - pip
   - gxx=14
+  - clangxx=22
   - sysroot_linux-64=2.34
   - cmake>=3.25
   - ninja
@@ -36,7 +37,6 @@ dependencies:
   - tqdm
   # Linters and packaging
   - auditwheel
-  - clang-22
   - clang-format=22
   - clang-tools=22
   - mypy

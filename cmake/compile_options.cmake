@@ -11,7 +11,19 @@ if(NOT MSVC)
     "$<$<AND:$<CONFIG:Debug>,$<COMPILE_LANGUAGE:C,CXX>>:${sanitizers}>")
   target_link_options(vc_options INTERFACE "$<$<CONFIG:Debug>:${sanitizers}>")
 endif()
+if(CMAKE_BUILD_TYPE STREQUAL Debug AND CMAKE_CXX_COMPILER_ID STREQUAL Clang AND LINUX)
+  # Python loads the sanitizers' runtime before the library, so that must be a shared one.
+  set(VC_HAS_CLANG_RUNTIME ON)
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} --print-runtime-dir
+    OUTPUT_VARIABLE VC_CLANG_RUNTIME OUTPUT_STRIP_TRAILING_WHITESPACE)
+  target_link_options(vc_options INTERFACE -shared-libsan LINKER:-rpath,${VC_CLANG_RUNTIME})
+endif()
 target_compile_definitions(vc_options INTERFACE "$<$<CONFIG:Debug>:_GLIBCXX_ASSERTIONS>")
+
+# They are half of what Clang and clang-tidy spend on a file.
+set(VC_PRECOMPILED_HEADERS
+  <algorithm> <array> <filesystem> <functional> <map> <memory> <mutex> <optional> <set> <span>
+  <string> <variant> <vector>)
 
 # For hot code that unoptimised debug builds would run a hundred times slower. The checks left out
 # would keep every temporary in memory; reads and writes are still checked.
@@ -20,5 +32,6 @@ function(vc_optimise_in_debug)
       "-fno-sanitize=alignment,pointer-overflow")
   if(NOT MSVC)
     set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS "$<$<CONFIG:Debug>:${options}>")
+    set_property(SOURCE ${ARGN} PROPERTY SKIP_PRECOMPILE_HEADERS ON)
   endif()
 endfunction()

@@ -38,8 +38,9 @@ target_link_libraries(vulkan_columnar PRIVATE
   utf8proc::utf8proc
   Vulkan::Headers
   ${CMAKE_DL_LIBS})
+target_precompile_headers(vulkan_columnar PRIVATE ${VC_PRECOMPILED_HEADERS} <fmt/ranges.h>)
 # glslang is built without RTTI, so code that derives from its classes must be too.
-set_source_files_properties(vulkan/glsl_compiler.cpp PROPERTIES
+set_source_files_properties(vulkan/glsl_compiler.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
   COMPILE_OPTIONS $<IF:$<CXX_COMPILER_ID:MSVC>,/GR-,-fno-rtti>)
 # On recent Xeons a 64-bit multiplication waits for the register that it overwrites, which makes it
 # three times slower. Compilers avoid that only when they tune for them.
@@ -49,6 +50,17 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
 endif()
 file(GLOB kernels cpu/kernels/*.cpp ops/pattern/*.cpp)
 vc_optimise_in_debug(${kernels} core/min_max.cpp cpu/group.cpp cpu/index.cpp cpu/movement.cpp cpu/tile_runner.cpp)
+# UBSan would double the time that these take to compile, and intrinsics give it little to check.
+if(NOT MSVC)
+  file(GLOB vectorised cpu/kernels/*.cpp core/min_max.cpp)
+  set_property(SOURCE ${vectorised} APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=undefined,float-cast-overflow)
+endif()
+# The fuzzers follow what the code that reads users' input does with it.
+if(VC_HAS_CLANG_RUNTIME)
+  file(GLOB_RECURSE readers capi/*.cpp core/*.cpp ops/*.cpp plan/*.cpp)
+  set_property(SOURCE ${readers} APPEND PROPERTY
+    COMPILE_OPTIONS -fsanitize-coverage=inline-8bit-counters,pc-table)
+endif()
 # Only the C ABI is exported, whatever the standard library's templates ask for.
 if(LINUX)
   target_link_options(vulkan_columnar PRIVATE

@@ -40,6 +40,16 @@ TEST_P(Random, Queries) {
   run(20, 0, {1, 70, 1000, 1000, 5000, 35'000});
 }
 
+// Most of the columns, sorts and tables of these queries are too large for the device.
+class RandomStarved : public Random {};
+ON_BACKENDS(RandomStarved,
+            (std::vector<Backend>{
+                {"vulkan", {.memory_limit = 256 << 10, .tuning = "thread_rows=2"}}}));
+
+TEST_P(RandomStarved, Queries) {
+  run(4, 0.3, {30'000, 50'000});
+}
+
 using RandomKeyed = Random;
 ON_BACKENDS(RandomKeyed, kStrategies);
 

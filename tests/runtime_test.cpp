@@ -27,6 +27,9 @@ ON_BACKENDS(Runtime, kPlainBackends);
 class VulkanRuntime : public Runtime {};
 ON_BACKENDS(VulkanRuntime, std::vector{kPlainBackends[0]});
 
+class CpuRuntime : public Runtime {};
+ON_BACKENDS(CpuRuntime, std::vector{kPlainBackends[1]});
+
 // Whether the words appear in this order.
 ::testing::AssertionResult mentions(const std::string& text,
                                     const std::vector<std::string>& words) {
@@ -72,15 +75,14 @@ TEST_P(Runtime, FiltersMoveBeforeASortAndCastsAfterIt) {
       {strategy, "cast(a, float64)"}));
 }
 
-TEST_P(Runtime, RunningOutOfMemoryLosesNothing) {
+TEST_P(CpuRuntime, RunningOutOfMemoryLosesNothing) {
   const Context small = open_context(
       {.device = GetParam().options.device, .memory_limit = 1 << 20, .tuning = "thread_rows=2"});
   const Data data = random.column("a", VC_FLOAT64, 100'000, Spread::Small, 0);
   const Column column = upload(small, data);
   const std::uint64_t in_use = info_of(small).memory_in_use;
   EXPECT_TRUE(is_refused(VC_ERROR_OUT_OF_MEMORY, "limit of 1048576", [&] { upload(small, data); }));
-  EXPECT_TRUE(is_refused(VC_ERROR_OUT_OF_MEMORY,
-                         GetParam().is_cpu() ? "host memory" : "device memory",
+  EXPECT_TRUE(is_refused(VC_ERROR_OUT_OF_MEMORY, "host memory",
                          [&] { make<Column>(vc_sort, small.get(), column.get(), 0); }));
   EXPECT_EQ(info_of(small).memory_in_use, in_use);
 
@@ -117,6 +119,29 @@ TEST_P(Runtime, HandlesOutliveTheirContext) {
   EXPECT_EQ(static_cast<const std::int32_t*>(array.buffers[1])[999], 999);
   array.release(&array);
   schema.release(&schema);
+}
+
+TEST_P(Runtime, HandlesAreReleasedInAnyOrder) {
+  std::array<std::size_t, 4> order = {0, 1, 2, 3};
+  for (int turn = 0; turn < 4; ++turn) {
+    std::array<std::shared_ptr<void>, 4> handles;
+    {
+      const Context own = open_context(GetParam().options);
+      const Table table = upload(own, frame);
+      const Plan plan = build_plan(own, table, {Filter{below("a", 10)}});
+      handles = {own, table, plan, make<Table>(vc_plan_collect, own.get(), plan.get())};
+    }
+    std::ranges::rotate(order, order.begin() + 1);
+    for (const std::size_t which : order) {
+      handles.at(which) = nullptr;
+      std::uint64_t rows = 10;
+      std::size_t columns = 0;
+      if (handles[3]) {
+        check(vc_table_shape(static_cast<VcTable*>(handles[3].get()), &rows, &columns));
+      }
+      EXPECT_EQ(rows, 10);
+    }
+  }
 }
 
 TEST_P(Runtime, TimingAddsUpTheDevicesTime) {

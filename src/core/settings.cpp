@@ -35,7 +35,7 @@ struct Knob {
   std::uint64_t max;
 };
 
-constexpr std::array<Knob, 20> kKnobs = {{
+constexpr std::array<Knob, 22> kKnobs = {{
     {"page_bytes", &Tuning::page_bytes, 1024, 1U << 30},
     {"shared_bytes", &Tuning::shared_bytes, 16 << 10, 32 << 10},
     {"push_bytes", &Tuning::push_bytes, 128, 256},
@@ -56,6 +56,8 @@ constexpr std::array<Knob, 20> kKnobs = {{
     {"few_strings", &Tuning::few_strings, 0, 1U << 20},
     {"piece_bytes", &Tuning::piece_bytes, 8, 16 << 10},
     {"stream_bytes", &Tuning::stream_bytes, 1, 1U << 30},
+    {"pools", &Tuning::pools, 0, 1},
+    {"most_kernels", &Tuning::most_kernels, 1, 1024},
 }};
 
 std::vector<std::string_view> split_list(std::string_view list) {

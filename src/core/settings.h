@@ -47,6 +47,8 @@ struct Tuning {
       1 << 16;  // So many distinct strings always become sorted codes; 0 for none ever.
   std::uint64_t piece_bytes = 16 << 10;  // Threads share the work on a longer string.
   std::uint64_t stream_bytes = 1 << 29;  // So much of an Arrow stream is read at a time.
+  std::uint64_t pools = 1;               // 0 returns a device's freed memory to its driver at once.
+  std::uint64_t most_kernels = 1024;     // That are kept in memory.
 
   // Applies a comma-separated list of name=value.
   void apply(std::string_view assignments);

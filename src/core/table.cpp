@@ -31,7 +31,14 @@ std::size_t Schema::index_of(std::string_view name) const {
        fields.size() > kMostListed ? ", ..." : "");
 }
 
+void require_few_columns(std::size_t count) {
+  if (count > kMaxColumns) {
+    fail(ErrorKind::Unsupported, "{} columns are past the limit of {}", count, kMaxColumns);
+  }
+}
+
 void Schema::require_unique_names() const {
+  require_few_columns(fields.size());
   std::unordered_set<std::string_view> seen;
   for (const Field& field : fields) {
     if (!seen.insert(field.name).second) {

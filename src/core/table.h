@@ -26,6 +26,10 @@ struct Field {
   ArrowLayout layout{};
 };
 
+// A name is found by a plain search, so building a plan takes the square of this.
+inline constexpr std::size_t kMaxColumns = 16'384;
+void require_few_columns(std::size_t count);
+
 struct Schema {
   std::vector<Field> fields;
   std::string metadata{};

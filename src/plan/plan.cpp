@@ -26,6 +26,7 @@ void require_keys(std::span<const ExprPtr> keys, std::string_view user) {
 
 // A column that is only passed on or renamed keeps its Arrow flag and metadata.
 Schema projected_schema(const Schema& input, const std::vector<ExprPtr>& exprs) {
+  require_few_columns(exprs.size());
   const std::vector<DataType> types = infer_types(input, exprs);
   Schema schema{.fields = {}, .metadata = input.metadata};
   for (std::size_t i = 0; i < exprs.size(); ++i) {
@@ -60,6 +61,7 @@ PlanPtr make_plan(Plan::Node node, std::vector<PlanPtr> inputs, Schema schema) {
 }
 
 PlanPtr checked_plan(Plan::Node node, std::vector<PlanPtr> inputs, Schema schema) {
+  require_few_columns(schema.fields.size());
   PlanPtr plan = make_plan(std::move(node), std::move(inputs), std::move(schema));
   if (plan->depth > kMaxDepth || plan->size > kMaxSize) {
     fail(ErrorKind::Unsupported,

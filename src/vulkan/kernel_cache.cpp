@@ -10,8 +10,6 @@
 namespace vc::vulkan {
 namespace {
 
-constexpr std::size_t kMostKernels = 1024;
-
 // Everything besides the source that shapes a compiled kernel.
 std::string toolchain_identity(const PhysicalDevice& device) {
   const VkPhysicalDeviceProperties& properties = device.properties;
@@ -34,7 +32,7 @@ KernelPtr KernelCache::get(const std::string& key, const std::function<std::stri
     lock.unlock();
     KernelPtr kernel = build(source());
     lock.lock();
-    if (entries_.size() >= kMostKernels) {
+    if (entries_.size() >= device_->tuning().most_kernels) {
       entries_.erase(std::ranges::min_element(
           entries_, {}, [](const auto& entry) { return entry.second.last_used; }));
     }

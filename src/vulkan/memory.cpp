@@ -88,20 +88,20 @@ std::shared_ptr<Buffer> Allocator::create(std::uint64_t capacity, Place place) {
 
 MemoryPool::MemoryPool(const std::shared_ptr<Device>& device, std::uint64_t limit) {
   const auto allocator = std::make_shared<Allocator>(device);
-  const auto creator = [&](Place place) {
-    return [=](std::uint64_t capacity) { return allocator->create(capacity, place); };
+  const auto pool = [&](Place place, std::uint64_t most_bytes, std::uint64_t most_pooled) {
+    return BufferPool::make(
+        {.name = place == Place::Device ? "device" : "host",
+         .limit = most_bytes,
+         .most_pooled = device->tuning().pools * most_pooled,
+         .create = [=](std::uint64_t capacity) { return allocator->create(capacity, place); }});
   };
   const PhysicalDevice& physical = device->physical();
   const std::uint64_t budget = physical.memory_budget;
   const std::uint64_t allowed = limit != 0 ? std::min(limit, budget) : budget;
   const std::uint64_t spare = physical.host_budget.value_or(budget - allowed);
-  pools_ = {BufferPool::make({.name = "device",
-                              .limit = allowed,
-                              .most_pooled = physical.memory_bytes / 4,
-                              .create = creator(Place::Device)}),
-            BufferPool::make({.most_pooled = kMostPooledOnHost, .create = creator(Place::Host)}),
-            BufferPool::make(
-                {.limit = spare, .most_pooled = spare / 8, .create = creator(Place::Spill)})};
+  pools_ = {pool(Place::Device, allowed, physical.memory_bytes / 4),
+            pool(Place::Host, ~std::uint64_t{0}, kMostPooledOnHost),
+            pool(Place::Spill, spare, spare / 8)};
 }
 
 BufferPtr MemoryPool::allocate(std::uint64_t bytes, Place place) {

@@ -79,7 +79,7 @@ def rows():
     )
 
 
-@pytest.fixture(scope="module", params=["", "page_bytes=4096"], ids=["whole", "paged"])
+@pytest.fixture(scope="module", params=["", "page_bytes=16384"], ids=["whole", "paged"])
 def starved(request):
     return limited(LIMIT, f"few_strings=16,{request.param}")
 

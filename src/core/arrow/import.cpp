@@ -19,6 +19,7 @@ ArrowImporter::ArrowImporter(const ArrowSchema& schema)
   if (is_struct_) {
     require_arrow(schema.n_children == 0 || (schema.n_children > 0 && schema.children != nullptr),
                   "schema", "it claims {} children and lists none", schema.n_children);
+    require_few_columns(schema.n_children);
     for (std::int64_t i = 0; i < schema.n_children; ++i) {
       schema_.fields.push_back(columns_.emplace_back(schema.children[i]).field());
     }

@@ -65,13 +65,14 @@ class Builder {
   }
 
   VcScalar scalar() {
+    const VcType named = type();
     const std::string_view text = input_.PickValueInArray({"", "ab", "1", "%", "1mo", "2h"});
     const std::int64_t integer =
         input_.ConsumeBool() ? input_.ConsumeIntegral<std::int64_t>() : number(-2, 5);
-    return input_.PickValueInArray({vc_int(integer), vc_uint(integer),
-                                    vc_float(static_cast<double>(integer) / 2),
-                                    vc_bool(integer != 0), vc_null(), vc_units(type(), integer),
-                                    vc_string(text.data(), text.size())});
+    return input_.PickValueInArray(
+        {vc_int(integer), vc_uint(integer), vc_float(static_cast<double>(integer) / 2),
+         vc_bool(integer != 0), vc_null(), vc_units(named > VC_BINARY ? named : VC_INT64, integer),
+         vc_string(text.data(), text.size())});
   }
 
   const VcExpr* expr(int depth = 3) { return kept_.emplace_back(new_expr(depth)).get(); }

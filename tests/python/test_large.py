@@ -118,3 +118,25 @@ def test_more_than_2_gib_of_strings(each_device):
     assert exported["s"].num_chunks == 2
     del exported
     assert pa.array(table["s"]).type == pa.large_string()
+
+
+def test_more_than_2_to_the_32_rows_through_a_small_device():
+    ctx = vc.Context(memory_limit=3 << 30)
+    if not ctx.info().is_gpu or vc.Context().info().memory_limit < 64 << 30:
+        pytest.skip("this needs a GPU in a large machine")
+    times, rows = 2**24 + 1, 2**32 + 256
+    block = pa.array(np.tile(np.arange(256, dtype=np.uint8), 2**16))
+    table = ctx.table({"x": pa.chunked_array([block] * 256 + [block[:256]])})
+    numbered = table.with_row_index()
+    assert (table["x"].sum(), ctx.info().memory_spilled > rows) == (times * 255 * 128, True)
+    assert numbered.filter(vc.col("x") == 255).tail(1).collect()["index"].to_list() == [rows - 1]
+    groups = numbered.group_by("x", maintain_order=True).agg(vc.len(), vc.col("index").max())
+    assert groups.collect().to_dict() == {
+        "x": list(range(256)),
+        "len": [times] * 256,
+        "index": list(range(rows - 256, rows)),
+    }
+    ordered = table.sort("x", descending=True).collect()["x"]
+    assert ordered.gather([0, times - 1, times, rows - 1]).to_list() == [255, 255, 254, 0]
+    weights = ctx.table({"x": pa.array([3, 255]), "y": pa.array([1, 10])})
+    assert table.join(weights, "x").select(vc.col("y").sum()).collect().item() == 11 * times

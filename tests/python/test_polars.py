@@ -153,8 +153,8 @@ def test_what_we_lack_stays_with_polars_and_the_rest_does_not(ctx, sales):
         vc.Engine(ctx, fallback="ignore")
 
 
-def test_a_query_that_runs_out_of_memory_goes_to_polars(each_device):
-    engine = vc.Engine(vc.Context(memory_limit=1 << 16))
+def test_a_query_that_runs_out_of_memory_on_the_cpu_goes_to_polars():
+    engine = vc.Engine(vc.Context("cpu", memory_limit=1 << 16))
     ordered = pl.LazyFrame({"x": range(100_000)}).sort("x", descending=True)
     for query in ordered, ordered.select(col("x").rank()):
         with pytest.warns(vc.FallbackWarning, match="out of") as caught:

@@ -54,6 +54,41 @@ def test_kernels_are_kept_on_disk_and_damage_costs_only_time(tmp_path):
     assert kernels_compiled() == 0
 
 
+def test_a_cache_that_cannot_be_written_or_has_many_writers_costs_only_time(tmp_path):
+    def start(folder):
+        settings = {"VC_CACHE_DIR": str(folder), "VC_TUNING": "thread_rows=2"}
+        return subprocess.Popen([sys.executable, "-c", COUNT_KERNELS], env=os.environ | settings)
+
+    # No permission stops root, but nobody can write below a file.
+    (tmp_path / "file").touch()
+    writers = [start(tmp_path / name) for name in ("file/below", "shared", "shared", "shared")]
+    assert [writer.wait() for writer in writers] == [0] * 4
+    assert len(list(tmp_path.rglob("*.kernel"))) == 1
+    assert (
+        run("-c", COUNT_KERNELS, VC_CACHE_DIR=str(tmp_path / "shared"), VC_TUNING="thread_rows=2")
+        == "0\n"
+    )
+
+
+ALIVE_AT_EXIT = """
+import atexit, sys
+import pyarrow
+import vulkan_columnar as vc
+ctx = vc.Context()
+table = ctx.from_arrow(pyarrow.table({"x": [1, 2]}))
+unread = ctx.scan_arrow(pyarrow.RecordBatchReader.from_batches(pyarrow.schema({}), iter([])))
+cycle = [table.filter(vc.col("x") > 1), pyarrow.table(table), table.__arrow_c_stream__()]
+cycle.append(cycle)
+sys.kept = table["x"]
+atexit.register(lambda: print(sys.kept.sum()))
+del ctx, table
+"""
+
+
+def test_handles_may_be_alive_at_exit(each_device):
+    assert run("-c", ALIVE_AT_EXIT, VC_TUNING="thread_rows=2") == "3\n"
+
+
 def test_example(each_device):
     output = run(Path(__file__).parents[2] / "examples" / "first_query.py")
     assert output.splitlines()[-1] == "revenue: 20.0"

@@ -157,6 +157,24 @@ def download(bench: Bench) -> Case:
     return Case([x], {"c": through_c, "python": through_python})
 
 
+def streamed_sum(bench: Bench, *, is_imported: bool) -> Case:
+    """Of a table that the device has no room for, or of an Arrow stream."""
+    x = bench.random.random(bench.rows)
+
+    def through_python() -> Run:
+        vc, table = bench.vc, pa.table({"x": x})
+        context = vc.Context(memory_limit=x.nbytes // 10 if is_imported else None)
+        imported = context.from_arrow(table) if is_imported else None
+
+        def work() -> float:
+            rows = imported if is_imported else context.scan_arrow(table.to_reader(1 << 20))
+            return rows.select(vc.col("x").sum()).collect().item()
+
+        return Run(work, stored_bytes=lambda _: x.nbytes)
+
+    return Case([float(x.sum())], {"python": through_python})
+
+
 def small(bench: Bench, operation: str) -> Case:
     a, b = bench.full_range("int32", 1000), bench.full_range("int32", 1000)
 
@@ -281,6 +299,9 @@ def gpu_rows(bench: Bench) -> Iterator[Row]:
     for title, direction in (("upload", "from_host"), ("download", "to_host")):
         pinned = {"cub": bind(lambda d: bench.cuda.copy(8 * bench.rows, **{d: True}), direction)}
         yield Row("G16", f"CUDA's pinned {title}", bind(Case, None, pinned), unit="GB/s")
+    for title, is_imported in (("a table beyond the memory limit", True), ("a stream", False)):
+        build = bind(streamed_sum, bench, is_imported=is_imported)
+        yield Row("G16", f"sum of {title}", build, 30, "GB/s")
     for operation in ("add", "filter", "sum", "sort"):
         yield Row("G17", f"{operation} 1,000 rows", bind(small, bench, operation), 0.04)
     yield Row("G18", "new process to first result", bind(cold_start, bench), 700)

@@ -25,6 +25,12 @@ gtest_discover_tests(vc_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
 add_test(NAME example.c COMMAND first_query)
 set_tests_properties(example.c PROPERTIES ${properties} ${leak_checking})
 
+# The layer then checks each address that a kernel uses. It warns of the features that it turns on.
+add_test(NAME gpu_assisted_validation COMMAND vc_tests --gtest_filter=Random.Queries/stock)
+set_tests_properties(gpu_assisted_validation PROPERTIES ${properties} ${leak_checking})
+set_property(TEST gpu_assisted_validation APPEND PROPERTY ENVIRONMENT VC_TEST_SEEDS=2 VC_TUNING=thread_rows=2
+  VK_LAYER_GPUAV_ENABLE=1 VK_LAYER_MESSAGE_ID_FILTER=WARNING-Setting-Limit-Adjusted,VALIDATION-SETTINGS)
+
 if(LINUX)
   add_subdirectory(faults)
 endif()

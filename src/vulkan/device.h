@@ -39,7 +39,7 @@ class Device {
       Destroy destroy,
       const Info& info) {
     Handle child = nullptr;
-    check(make(handle(), &info, nullptr, &child), "creating a Vulkan object");
+    vulkan::check(make(handle(), &info, nullptr, &child), "creating a Vulkan object");
     return own(child, destroy);
   }
   template <typename Handle, typename Destroy>

@@ -42,9 +42,9 @@ PlanPtr replace_steps(std::span<const PlanPtr> order,
     for (PlanPtr& input : inputs) {
       input = replaced.at(input.get());
     }
-    replaced[step.get()] = replace(
-        *step,
-        inputs == step->inputs ? step : make_plan(step->node, std::move(inputs), step->schema));
+    const PlanPtr own =
+        inputs == step->inputs ? step : make_plan(step->node, std::move(inputs), step->schema);
+    replaced[step.get()] = replace(*step, own);
   }
   return replaced.at(order.back().get());
 }

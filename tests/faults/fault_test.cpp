@@ -8,7 +8,7 @@ namespace {
 
 class Faults : public BackendTest {
  protected:
-  Context open(std::uint64_t memory_limit = 0) const {
+  static Context open(std::uint64_t memory_limit = 0) {
     return open_context({.device = GetParam().options.device,
                          .memory_limit = memory_limit,
                          .tuning = "thread_rows=2,task_rows=256,pools=0",
@@ -21,7 +21,7 @@ class Faults : public BackendTest {
   }
 
   // From the import of the joined side to the export of the result.
-  Frame run(const Context& own, const Table& table) const {
+  [[nodiscard]] Frame run(const Context& own, const Table& table) const {
     return download(own,
                     make<Table>(vc_plan_collect, own.get(), build_plan(own, table, query).get()));
   }
@@ -97,7 +97,7 @@ TEST_P(DeviceFaults, ALostDevice) {
       const Context own = open();
       const Table table = upload(own, frame);
       const auto is_lost = [&] {
-        return is_refused(VC_ERROR_DEVICE_LOST, "create a new context", [&] { run(own, table); });
+        return is_refused(VC_ERROR_DEVICE_LOST, "create a new context", [&] { std::ignore = run(own, table); });
       };
       calls->start(successes);
       EXPECT_TRUE(is_lost());

@@ -3,7 +3,6 @@ set(fuzzer $<LINK_LIBRARY:WHOLE_ARCHIVE,${VC_CLANG_RUNTIME}/libclang_rt.fuzzer-$
 foreach(name arrow pattern plan)
   add_executable(fuzz_${name} ${name}.cpp)
   target_link_libraries(fuzz_${name} PRIVATE vc_test_support ${fuzzer})
-  target_precompile_headers(fuzz_${name} REUSE_FROM vc_test_support)
   target_link_options(fuzz_${name} PRIVATE -rdynamic)
   add_test(NAME fuzz.${name} COMMAND fuzz_${name} -seed=1 -print_funcs=0 -runs=3000 -len_control=0 -max_len=256)
   set_tests_properties(fuzz.${name} PROPERTIES ${properties})

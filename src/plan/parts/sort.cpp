@@ -92,7 +92,7 @@ class RangeSort {
 
 // The passes write to two copies in turn, and count the digits of each tile.
 std::uint64_t sort_bytes_a_row(const SortedColumns& input, const Tuning& tuning) {
-  const auto width = [&](const Column& column) {
+  const auto width = [&](const Column& column) -> std::uint64_t {
     return Encoding::chosen(column.type, column.statistics.range, tuning).width;
   };
   return (2 * (width(input.keys) + (input.payload ? width(*input.payload) : 0))) +

@@ -97,7 +97,8 @@ TEST_P(DeviceFaults, ALostDevice) {
       const Context own = open();
       const Table table = upload(own, frame);
       const auto is_lost = [&] {
-        return is_refused(VC_ERROR_DEVICE_LOST, "create a new context", [&] { std::ignore = run(own, table); });
+        return is_refused(VC_ERROR_DEVICE_LOST, "create a new context",
+                          [&] { std::ignore = run(own, table); });
       };
       calls->start(successes);
       EXPECT_TRUE(is_lost());

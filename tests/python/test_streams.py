@@ -149,3 +149,13 @@ def test_a_stream_that_fails_says_why(streaming, rows):
     query = streaming.scan_arrow(pa.RecordBatchReader.from_batches(rows.schema, batches()))
     with pytest.raises(vc.InvalidArrowError, match="the disk is gone"):
         query.select(col("i").sum()).collect()
+
+
+@pytest.mark.parametrize("first", [0, 2999])
+def test_a_dictionary_keeps_its_order_and_its_unused_values(streaming, first):
+    values = pa.array(["low", "medium", "high", "never used"])
+    codes = pa.array(np.arange(3000, dtype=np.int8) % 3)
+    levels = pa.DictionaryArray.from_arrays(codes, values, ordered=True)
+    table = pa.table({"level": levels, "id": range(3000)})
+    query = streaming.scan_arrow(table.to_reader(1000)).filter(col("id") >= first)
+    assert pa.table(query.collect()) == table[first:]

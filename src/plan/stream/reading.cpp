@@ -193,7 +193,10 @@ class StreamReader {
     driver_.check_interrupt();
     Table table = run_(plan);
     for (Column& column : table.columns) {
-      if (column.strings && driver_.options().computes) {
+      // A dictionary goes back to Arrow as it came.
+      const bool is_dictionary =
+          column.strings && column.strings->host && column.strings->host->listing;
+      if (column.strings && !is_dictionary && driver_.options().computes) {
         column = without_unused_bytes(Flow(driver_, explanation_, 0), column);
       }
       column = driver_.unborrowed(column);
@@ -204,6 +207,11 @@ class StreamReader {
 
   static PlanPtr concatenated(std::vector<PlanPtr> parts) {
     Schema schema = parts[0]->schema;
+    // A part that had no batch would add the empty string to a dictionary.
+    const auto empty = std::ranges::remove_if(
+        parts.begin() + 1, parts.end(),
+        [](const PlanPtr& part) { return std::get<Scan>(part->node).rows == 0; });
+    parts.erase(empty.begin(), empty.end());
     return make_plan(Concat{}, std::move(parts), std::move(schema));
   }
 

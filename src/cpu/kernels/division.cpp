@@ -107,11 +107,21 @@ void divide_integers(const Blocks* operands, std::size_t blocks, std::uint8_t* o
                   blocks, out);
 }
 
+// Highway's emulated vectors give 0 for a divisor of 0.
+HWY_INLINE auto divide_reals(auto d, auto a, auto b) {
+  if constexpr (kIsPortable) {
+    return hn::IfThenElse(hn::Eq(b, hn::Zero(d)), hn::Mul(a, hn::CopySign(hn::Inf(d), b)),
+                          hn::Div(a, b));
+  } else {
+    return hn::Div(a, b);
+  }
+}
+
 struct TrueDivision {
   template <typename V>
   static HWY_INLINE auto apply(auto d, V a, V b) {
     if constexpr (Real<V>) {
-      return hn::Div(a, b);
+      return divide_reals(d, a, b);
     } else {
       const auto divisor = convert<double>(d, b);
       return hn::IfThenZeroElse(hn::Eq(divisor, hn::Zero(hn::Rebind<double, decltype(d)>())),
@@ -170,7 +180,7 @@ struct RealFloorDivision {
     const auto a = convert<double>(narrow, narrow_a);
     const auto b = convert<double>(narrow, narrow_b);
     const auto remainder = hn::IfThenZeroElse(hn::Eq(b, hn::Zero(d)), RealRem::apply(d, a, b));
-    auto quotient = hn::Div(hn::Sub(a, remainder), b);
+    auto quotient = divide_reals(d, hn::Sub(a, remainder), b);
     quotient = hn::MaskedSubOr(quotient, rounds_past(d, remainder, b), quotient, hn::Set(d, 1));
     const auto whole = hn::Floor(quotient);
     const auto nearest = hn::MaskedAddOr(whole, hn::Gt(hn::Sub(quotient, whole), hn::Set(d, 0.5)),

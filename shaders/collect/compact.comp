@@ -1,8 +1,8 @@
 // The sink for a pipeline that drops rows: a stream compaction in one pass.
 //
-// A workgroup filters a span of rows, remembering 64 bits a thread, and learns where they go by
-// look-back. From then on each subgroup works alone: tile by tile, it packs the survivors in shared
-// memory and writes them as one run.
+// A workgroup filters a span of rows, remembering up to 64 bits a thread, and learns where they go
+// by look-back. From then on each subgroup works alone: tile by tile, it packs the survivors in
+// shared memory and writes them as one run.
 #include "collect/look_back.glsl"
 #include "lib/rows.glsl"
 
@@ -11,8 +11,8 @@ void filter_rows();
 // Generated: computes the outputs of the live rows, and calls begin_output() and the put functions.
 void produce_rows();
 
-#define TILES_A_SUBGROUP (SPAN_ROWS / WORKGROUP / ROWS)
-#define BATCH_SPANS ((BATCH_END + SPAN_ROWS - 1) / SPAN_ROWS)
+#define BATCH_SPANS uint(arg_spans)
+#define TILES_A_SUBGROUP uint(arg_spans >> 32)
 #define STAGED_BIT_WORDS (TILE_ROWS / 32 + 2)
 
 shared uint staged[SUBGROUPS][TILE_ROWS * STAGED_WORDS];
@@ -107,6 +107,7 @@ void put_bits(Array bitmap, uint mask) {
 
 void enter_span_tile(uint span, uint t) {
   enter_tile((span * SUBGROUPS + subgroup()) * TILES_A_SUBGROUP + t);
+  live = t < TILES_A_SUBGROUP ? live : 0;
 }
 
 // A cheap filter waits on memory, so the loads of several tiles are in flight together.

@@ -1,4 +1,4 @@
-// The sink that puts keys and values into an index. It raises the flag if a key comes twice.
+// The sink that puts keys and values into an index. It can raise the flag if a key comes twice.
 // Looking before each atomic spares it when millions of rows have one key.
 #include "lib/claim.glsl"
 
@@ -46,8 +46,10 @@ void main() {
     }
 #endif
   }
+#if FINDS_DUPLICATES
   if (created != live) {
     raise_flag(arg_flag);
   }
+#endif
   report_if_loops_were_cut();
 }

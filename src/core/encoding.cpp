@@ -10,7 +10,7 @@
 namespace vc {
 namespace {
 
-// Rows that are measured and then encoded while they are in the first-level cache.
+// So many rows are still in the first-level cache if their nulls need a second look.
 constexpr std::uint64_t kRunRows = 2048;
 
 std::uint64_t largest_stored(unsigned width) {
@@ -30,9 +30,9 @@ SeenRange range_of_valid(const Chunk& run) {
   return min <= max ? SeenRange(Range{.min = min, .max = max}) : std::nullopt;
 }
 
-void measure(Type type, const Chunk& run, SeenRange& seen) {
+void measure(Type type, const Chunk& run, SeenRange& seen, const NarrowCopy& copy = {}) {
   // Ignoring validity is much faster, and settles every run that holds nothing new.
-  const Range all = min_max(type, run.values + (run.offset * byte_width(type)), run.rows);
+  const Range all = min_max(type, run.values + (run.offset * byte_width(type)), run.rows, copy);
   if (run.validity == nullptr) {
     extend(seen, all);
   } else if (!seen || !seen->contains(all)) {
@@ -132,12 +132,11 @@ SeenRange encode_rows(const Column& column,
                       std::uint64_t end,
                       const Encoding& encoding,
                       std::uint8_t* out) {
-  const unsigned width = byte_width(column.type);
   SeenRange seen;
   for_each_run(column, begin, end, [&](const Chunk& run, std::uint64_t position) {
-    measure(column.type, run, seen);
-    convert(run.values + (run.offset * width), width, run.rows, -encoding.base,
-            out + (position * encoding.width), encoding.width);
+    measure(
+        column.type, run, seen,
+        {.out = out + (position * encoding.width), .width = encoding.width, .base = encoding.base});
   });
   return seen;
 }

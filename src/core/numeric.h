@@ -77,4 +77,10 @@ void store_element(void* data, std::uint64_t index, T value) {
   std::memcpy(static_cast<char*>(data) + (index * sizeof(T)), &value, sizeof(T));
 }
 
+// Harmless at any address, so it is computed as a number.
+[[gnu::always_inline]] inline void prefetch(const std::uint8_t* data, std::size_t offset) {
+  const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(data) + offset;
+  __builtin_prefetch(reinterpret_cast<const void*>(address));  // NOLINT(performance-no-int-to-ptr)
+}
+
 }  // namespace vc

@@ -35,7 +35,7 @@ struct Knob {
   std::uint64_t max;
 };
 
-constexpr std::array<Knob, 22> kKnobs = {{
+constexpr std::array<Knob, 23> kKnobs = {{
     {"page_bytes", &Tuning::page_bytes, 1024, 1U << 30},
     {"shared_bytes", &Tuning::shared_bytes, 16 << 10, 32 << 10},
     {"push_bytes", &Tuning::push_bytes, 128, 256},
@@ -45,6 +45,7 @@ constexpr std::array<Knob, 22> kKnobs = {{
     {"optimize", &Tuning::optimize, 0, 1},
     {"look_back_spins", &Tuning::look_back_spins, 0, 256},
     {"many_rows", &Tuning::many_rows, 1024, kMaxRows},
+    {"most_compacted", &Tuning::most_compacted, 1, 16},
     {"tile_bytes", &Tuning::tile_bytes, 512, 1U << 20},
     {"task_rows", &Tuning::task_rows, 64, 1U << 20},
     {"select_rows", &Tuning::select_rows, 16, kMaxRows},

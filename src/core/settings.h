@@ -35,6 +35,7 @@ struct Tuning {
   std::uint64_t optimize = 1;           // 0 runs plans as written.
   std::uint64_t look_back_spins = 64;   // 0 recounts the previous span instead of waiting for it.
   std::uint64_t many_rows = 1 << 22;    // From here on a sample or a count is worth a wait.
+  std::uint64_t most_compacted = 2;     // A GPU's filter with more outputs lists its rows first.
   std::uint64_t tile_bytes = 16 << 10;  // On the CPU: the size of a tile's widest array.
   std::uint64_t task_rows = 1 << 16;    // And the rows that a thread takes at a time.
   std::uint64_t select_rows = 1 << 14;  // From here on top-k and quantiles select, and do not sort.

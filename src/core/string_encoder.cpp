@@ -20,6 +20,8 @@ constexpr std::uint64_t kMostDistinct = 1 << 21;
 constexpr std::uint64_t kRowsADistinct = 8;
 constexpr std::size_t kRunRows = 256;
 constexpr std::uint64_t kMostInDictionary = 1 << 30;
+template <typename Slot>
+constexpr std::uint64_t kMostIn = std::uint64_t{1} << ((8 * sizeof(Slot)) - 1);
 
 // Calls `visit(row, string)` for rows [begin, end).
 template <typename Visit>
@@ -42,7 +44,8 @@ class SharedSet {
  public:
   using Added = std::deque<std::pair<std::string_view, std::uint32_t>>;
 
-  explicit SharedSet(std::uint64_t most) : most_(most), slots_(std::bit_ceil((2 * most) + 4096)) {}
+  explicit SharedSet(std::uint64_t most)
+      : most_(most), slots_(std::bit_ceil(std::max<std::uint64_t>(2 * most, 1))) {}
 
   [[nodiscard]] bool is_overfull() const { return size_.load(std::memory_order_relaxed) > most_; }
   [[nodiscard]] std::size_t slots() const { return slots_.size(); }
@@ -73,24 +76,24 @@ class SharedSet {
 
 // Has `find` store the slots of rows from `begin` on, but copies those of views that it has just
 // seen, which needs no look at their strings. Returns the first row that is left.
-template <typename Find>
+template <typename Slot, typename Find>
 std::uint64_t find_by_views(const StringSource& source,
                             std::uint64_t begin,
                             std::uint64_t end,
                             std::uint8_t* slots,
                             const Find& find) {
   constexpr std::uint64_t kMostSeen = 1024;
+  constexpr std::uint64_t kPrefetchBytes = 2048;
   using View = std::array<std::uint64_t, 2>;
   struct Seen {
     View view{~std::uint64_t{0}};  // No string has that size.
-    std::uint32_t slot = 0;
+    Slot slot = 0;
   };
   const std::span<const std::uint8_t> views = source.views(begin);
   end = std::min(end, begin + (views.size() / sizeof(View)));
   std::vector<Seen> seen(std::bit_ceil(std::min(end - begin, kMostSeen)));
-  const auto entry_of = [&](const View& view) -> Seen& {
-    return seen[((view[0] + std::rotl(view[1], 17)) * 0x9FB21C651E98DF25 >> 54) &
-                (seen.size() - 1)];
+  const auto entry_of = [entries = seen.data(), last = seen.size() - 1](const View& view) -> Seen& {
+    return entries[((view[0] + std::rotl(view[1], 17)) * 0x9FB21C651E98DF25 >> 54) & last];
   };
   const auto is_valid = [&](std::uint64_t row) {
     return !source.validity || get_bit(source.validity.get(), row);
@@ -106,14 +109,18 @@ std::uint64_t find_by_views(const StringSource& source,
     }
     const std::uint64_t stop = std::min(end, first + kRunRows);
     std::size_t count = 0;
-    for (std::uint64_t row = first; row < stop; ++row) {
-      const auto view = load_element<View>(views.data(), row - begin);
+    // Locals, because the compiler must assume that a byte store changes anything else.
+    const std::uint8_t* next = views.data() + ((first - begin) * sizeof(View));
+    for (std::uint64_t row = first; row < stop; ++row, next += sizeof(View)) {
+      prefetch(next, kPrefetchBytes);
+      const auto view = load_element<View>(next, 0);
       const Seen& entry = entry_of(view);
       const bool is_new =
           ((entry.view[0] ^ view[0]) | (entry.view[1] ^ view[1])) != 0 || view[0] == Seen().view[0];
       store_element(slots, row, entry.slot);
-      missed[count] = row;
-      count += is_new && is_valid(row) ? 1 : 0;
+      if (is_new && is_valid(row)) [[unlikely]] {
+        missed[count++] = row;
+      }
     }
     misses += count;
     if (count != 0) {
@@ -122,7 +129,7 @@ std::uint64_t find_by_views(const StringSource& source,
     for (const std::uint64_t row : std::span(missed).first(count)) {
       find(row, texts[row - first]);
       const auto view = load_element<View>(views.data(), row - begin);
-      entry_of(view) = {.view = view, .slot = load_element<std::uint32_t>(slots, row)};
+      entry_of(view) = {.view = view, .slot = load_element<Slot>(slots, row)};
     }
   }
   return end;
@@ -132,13 +139,16 @@ template <typename Code>
 Column codes_of(const StringSource& source,
                 StringsPtr strings,
                 ThreadPool& threads,
-                const Code& code_at) {
+                const Code& code_at,
+                HostBuffer codes = nullptr) {
   const Type type = code_type(strings->count());
-  const HostBuffer codes = allocate_host_buffer(source.rows * byte_width(type));
+  codes = codes ? codes : allocate_host_buffer(source.rows * byte_width(type));
   threads.for_each_range(source.rows, [&](std::uint64_t begin, std::uint64_t end) {
     with_unsigned(byte_width(type), [&]<typename T>(T) {
-      for (std::uint64_t row = begin; row < end; ++row) {
-        store_element(codes.get(), row, static_cast<T>(code_at(row)));
+      const Code own = code_at;
+      std::uint8_t* out = codes.get();
+      for (std::uint64_t row = begin, stop = end; row < stop; ++row) {
+        store_element(out, row, static_cast<T>(own(row)));
       }
     });
   });
@@ -148,20 +158,22 @@ Column codes_of(const StringSource& source,
   return column;
 }
 
-std::optional<Column> encode_at_most(const StringSource& source,
+// Gives nothing if there are more distinct strings than `most`, or than half the values of a Slot.
+template <typename Slot>
+std::optional<Column> encode_through(const StringSource& source,
                                      std::uint64_t most,
                                      ThreadPool& threads) {
-  SharedSet set(std::min(most, source.rows));
-  const HostBuffer slots = allocate_host_buffer(source.rows * sizeof(std::uint32_t));
+  SharedSet set(std::min({most, source.rows, kMostIn<Slot>}));
+  const HostBuffer slots = allocate_host_buffer(source.rows * sizeof(Slot));
   std::vector<SharedSet::Added> added(ceil_div(source.rows, ThreadPool::kRangeSize));
   threads.for_each_range(source.rows, [&](std::uint64_t begin, std::uint64_t end) {
     SharedSet::Added& own = added[begin / ThreadPool::kRangeSize];
     const auto find = [&](std::uint64_t row, std::string_view text) {
       const bool is_valid = !source.validity || get_bit(source.validity.get(), row);
-      store_element(slots.get(), row, is_valid ? set.slot_of(text, own) : 0U);
+      store_element(slots.get(), row, static_cast<Slot>(is_valid ? set.slot_of(text, own) : 0U));
     };
     while (source.views && begin < end && !set.is_overfull()) {
-      begin = find_by_views(source, begin, end, slots.get(), find);
+      begin = find_by_views<Slot>(source, begin, end, slots.get(), find);
     }
     visit_strings(source, begin, set.is_overfull() ? begin : end, find);
   });
@@ -179,9 +191,28 @@ std::optional<Column> encode_at_most(const StringSource& source,
     codes[slot] = static_cast<std::uint32_t>(sorted.size());
     sorted.push_back(text);
   }
-  return codes_of(source, make_sorted_strings(sorted), threads, [&](std::uint64_t row) {
-    return codes[load_element<std::uint32_t>(slots.get(), row)];
-  });
+  const bool is_as_wide =
+      byte_width(code_type(std::max<std::size_t>(sorted.size(), 1))) == sizeof(Slot);
+  return codes_of(
+      source, make_sorted_strings(sorted), threads,
+      [by_slot = codes.data(), found = slots.get()](std::uint64_t row) {
+        return by_slot[load_element<Slot>(found, row)];
+      },
+      is_as_wide ? slots : nullptr);
+}
+
+// A set that is too small soon shows it, and the smallest moves the fewest bytes.
+std::optional<Column> encode_at_most(const StringSource& source,
+                                     std::uint64_t most,
+                                     ThreadPool& threads) {
+  std::optional<Column> column = encode_through<std::uint8_t>(source, most, threads);
+  if (!column && most > kMostIn<std::uint8_t>) {
+    column = encode_through<std::uint16_t>(source, most, threads);
+  }
+  if (!column && most > kMostIn<std::uint16_t>) {
+    column = encode_through<std::uint32_t>(source, most, threads);
+  }
+  return column;
 }
 
 // Among `most` equally frequent strings, this sample would have about 128 repeats.

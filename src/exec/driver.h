@@ -46,6 +46,7 @@ class Driver {
   [[nodiscard]] const RunOptions& options() const { return options_; }
   [[nodiscard]] const Tuning& tuning() const { return backend_.tuning(); }
   [[nodiscard]] GroupAbilities group_abilities() const { return session_->group_abilities(); }
+  [[nodiscard]] std::size_t most_compacted() const { return session_->most_compacted(); }
   Column make_resident(const Column& column);
   // The column in memory of its own, if it may be a view of someone's buffers.
   Column unborrowed(const Column& column);

@@ -14,7 +14,8 @@ namespace {
 using vulkan::ArrayPtr;
 
 // A thread remembers the survivors of a span in one 64-bit word.
-constexpr std::uint64_t kSpanRows = std::uint64_t{64} * vulkan::kWorkgroupSize;
+constexpr std::uint64_t kLongestSpan = std::uint64_t{64} * vulkan::kWorkgroupSize;
+constexpr std::uint64_t kShortestSpan = kLongestSpan / 8;
 // What a compacting kernel needs besides the staged tile.
 constexpr std::uint64_t kOtherSharedBytes = 4096;
 
@@ -80,7 +81,7 @@ class Collect final : public CollectSink {
     stream_.pace(batch.end - batch.begin);
     ArrayPtr status;
     const BoundBatch bound = bind(batch, compacts, &status);
-    stream_.dispatch(bound.launch, compacts ? ceil_div(bound.rows, kSpanRows) : bound.groups());
+    stream_.dispatch(bound.launch, compacts ? spans_of(bound) : bound.groups());
     kernel_.expect_answer(bound, batch, status);
     previous_answer_ = bound.answer;
     consumed_ += batch.end - batch.begin;
@@ -106,6 +107,16 @@ class Collect final : public CollectSink {
   // Rows that start within a word, or go to such a place, move just as a filter's do.
   [[nodiscard]] bool needs_compaction(const Batch& batch) const {
     return is_filtered_ || batch.begin % 32 != 0 || consumed_ % 32 != 0;
+  }
+
+  // A workgroup takes its span's tiles in turn, so few rows need short spans to fill a device.
+  [[nodiscard]] std::uint64_t span_rows(const BoundBatch& bound) const {
+    return std::clamp(std::bit_floor(bound.rows * 2 * kShortestSpan / stream_.tuning().many_rows),
+                      kShortestSpan, kLongestSpan);
+  }
+
+  [[nodiscard]] std::uint64_t spans_of(const BoundBatch& bound) const {
+    return ceil_div(bound.rows, span_rows(bound));
   }
 
   void allocate_outputs(bool may_compact) {
@@ -145,15 +156,16 @@ class Collect final : public CollectSink {
                                     batch, tiling_limits(compacts), runs);
     Launch& launch = bound.launch;
     // A ticket counter and a word a span. A single span needs neither, which saves clearing them.
-    const std::uint64_t spans = compacts ? ceil_div(bound.rows, kSpanRows) : 0;
+    const std::uint64_t spans = compacts ? spans_of(bound) : 0;
     const ArrayPtr block = kernel_.attach_status(bound, spans > 1 ? 1 + spans : 0, runs);
     if (runs) {
       *status = block;
     }
     launch.argument("position", consumed_);
     if (compacts) {
-      launch.define("SPAN_ROWS", kSpanRows)
-          .define("IS_FILTERED", is_filtered_ ? 1 : 0)
+      launch.argument("spans",
+                      spans | (span_rows(bound) / bound.threads / bound.thread_rows << 32));
+      launch.define("IS_FILTERED", is_filtered_ ? 1 : 0)
           .define("STAGED_WORDS", widest_ == 8 ? 2 : 1)
           .define("STATUS_TICKET", RowKernel::status_words(bound))
           .define("UNROLLABLE_TILES", bound.unrollable_tiles)

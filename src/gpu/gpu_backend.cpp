@@ -33,6 +33,10 @@ class GpuSession final : public Session {
                : gpu::open_collect(stream_, pipeline, outputs, capacity);
   }
 
+  [[nodiscard]] std::size_t most_compacted() const override {
+    return stream_.tuning().most_compacted;
+  }
+
   std::optional<std::uint64_t> room_for_parts(std::uint64_t bytes) override {
     if (place_for(stream_, bytes, Claim::Table) == vulkan::Place::Device) {
       return std::nullopt;

@@ -34,7 +34,7 @@ class Build final : public IndexSink {
 
   Index finish() override {
     allocate();
-    const bool has_duplicates = repeats_.is_raised(stream_);
+    const bool has_duplicates = layout_.finds_duplicates && repeats_.is_raised(stream_);
     kernel_.read_answers();
     return {.layout = layout_,
             .table = stored_plainly(layout_.table(), table_),
@@ -48,7 +48,9 @@ class Build final : public IndexSink {
     if (!table_) {
       stream_.reclaim();
       table_ = stream_.recorder().allocate_zeroed(layout_.bytes());
-      repeats_.clear(stream_);
+      if (layout_.finds_duplicates) {
+        repeats_.clear(stream_);
+      }
     }
   }
 
@@ -62,6 +64,7 @@ class Build final : public IndexSink {
     const unsigned record_bytes = std::max(layout_.record_bytes(), 4U);
     Launch& launch = bound.launch;
     launch.define("IS_HASHED", layout_.is_hashed() ? 1 : 0)
+        .define("FINDS_DUPLICATES", layout_.finds_duplicates ? 1 : 0)
         .define("KEY_PIECES", std::max(layout_.key_bytes / 4, 1U))
         .define("VALUE_BYTES", layout_.value_bytes)
         .define("RECORD_BYTES", record_bytes)

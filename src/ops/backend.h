@@ -59,8 +59,9 @@ using GroupSink = Sink<std::optional<Column>>;
 struct Index {
   IndexLayout layout;
   Column table;
-  bool has_duplicates = false;  // Then a key has the value of any one of its rows.
-  std::vector<Index> parts{};   // Instead of the table, if that is hashed and too large.
+  // Known if the layout asked. A key then has the value of any one of its rows.
+  bool has_duplicates = false;
+  std::vector<Index> parts{};  // Instead of the table, if that is hashed and too large.
 };
 using IndexSink = Sink<Index>;
 
@@ -100,6 +101,8 @@ class Session {
   virtual std::unique_ptr<CollectSink> open_collect(const Pipeline& pipeline,
                                                     std::span<const ValueId> outputs,
                                                     std::uint64_t capacity) = 0;
+  // With more outputs than this, it is quicker to collect the live rows' numbers and read by those.
+  [[nodiscard]] virtual std::size_t most_compacted() const { return kMaxPipelineOutputs; }
   virtual std::unique_ptr<ReduceSink> open_reduce(const Pipeline& pipeline,
                                                   std::span<const Accumulator> accumulators) = 0;
 

@@ -18,6 +18,7 @@ struct IndexLayout {
   std::uint64_t slots = 0;
   unsigned key_bytes = 0;  // 0, 4 or 8, and so are the value's.
   unsigned value_bytes = 0;
+  bool finds_duplicates = false;  // On a GPU that costs a wait.
 
   // With a record for every key.
   static IndexLayout array(std::uint64_t keys,

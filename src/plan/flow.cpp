@@ -114,6 +114,17 @@ ValueId Flow::drop_nulls(ValueId value) {
   return program.apply(Function::FillNull, value, program[value].range.min);
 }
 
+bool Flow::has_costly_filters() const {
+  std::vector<bool> done(program.size());
+  std::vector<ValueId> used;
+  for (const ValueId keep : filters_) {
+    program.schedule(keep, done, used);
+  }
+  return std::ranges::any_of(used, [&](ValueId id) {
+    return program[id].op == Op::Lookup || program[id].op == Op::Bytes;
+  });
+}
+
 void Flow::slice(std::uint64_t first, std::uint64_t count) {
   source_.begin += first;
   source_.end = source_.begin + count;
@@ -150,6 +161,12 @@ Table Flow::collect(std::span<const ValueId> outputs) {
       computed.push_back(id);
     }
   }
+  if (is_filtered() && computed.size() > driver_->most_compacted() &&
+      rows() >= driver_->tuning().select_rows) {
+    const Column numbers = column(row_index());
+    Flow listed = holding({outputs.begin(), outputs.end()}).at_rows(numbers);
+    return listed.collect(listed.held);
+  }
   Table table{.schema = {}, .columns = {}, .rows = rows()};
   if (outputs.empty()) {
     table.rows = count();
@@ -172,11 +189,40 @@ Table Flow::collect(std::span<const ValueId> outputs) {
   return table;
 }
 
+double Flow::share_of(std::uint64_t passed) const {
+  return share_ * static_cast<double>(passed) / std::max(static_cast<double>(rows()), 1.0);
+}
+
+Flow Flow::at_rows(const Column& numbers) const {
+  if (numbers.rows == rows() && driver_->options().computes) {
+    Flow all = *this;
+    all.clear_filters();
+    all.notes_ = {};
+    all.note("scan", [] { return "the same rows, which all passed"; });
+    return all;
+  }
+  Flow flow = fresh(numbers.rows);
+  flow.share_ = share_of(numbers.rows);
+  flow.carry(*this, flow.reread(*this, carried(), flow.load(numbers)));
+  flow.note("scan", [] { return "the rows that passed, through their numbers"; });
+  return flow;
+}
+
+std::uint64_t Flow::thin_out() {
+  if (!is_filtered()) {
+    return rows();
+  }
+  const Column numbers = column(row_index());
+  if (numbers.rows <= rows() / 2 || (numbers.rows == rows() && driver_->options().computes)) {
+    *this = at_rows(numbers);
+  }
+  return numbers.rows;
+}
+
 Flow Flow::materialized() {
   const Table table = collect(carried());
   Flow flow = fresh(table.rows);
-  flow.share_ =
-      share_ * static_cast<double>(table.rows) / std::max(static_cast<double>(rows()), 1.0);
+  flow.share_ = share_of(table.rows);
   std::vector<ValueId> values(table.columns.size());
   std::ranges::transform(table.columns, values.begin(),
                          [&](const Column& column) { return flow.load(column); });
@@ -219,7 +265,8 @@ std::optional<Column> Flow::group_at_once(const GroupLayout& layout, const Descr
 Index Flow::index(ValueId key,
                   std::uint64_t keys,
                   std::optional<ValueId> value,
-                  std::uint64_t most_rows) {
+                  std::uint64_t most_rows,
+                  bool finds_duplicates) {
   Flow entries = holding({});
   std::vector<ValueId> entry = {entries.program.convert(entries.drop_nulls(key), Type::UInt64)};
   std::optional<std::uint64_t> most_value;
@@ -227,8 +274,10 @@ Index Flow::index(ValueId key,
     entry.push_back(entries.program.convert(*value, Type::UInt64));
     most_value = program[*value].range.max;
   }
-  return entries.index(entry, IndexLayout::chosen(std::max<std::uint64_t>(keys, 1), most_value,
-                                                  most_rows, driver_->tuning()));
+  IndexLayout layout = IndexLayout::chosen(std::max<std::uint64_t>(keys, 1), most_value, most_rows,
+                                           driver_->tuning());
+  layout.finds_duplicates = finds_duplicates;
+  return entries.index(entry, layout);
 }
 
 Index Flow::index(std::span<const ValueId> entry, const IndexLayout& layout) {

@@ -70,6 +70,8 @@ class Flow {
   void clear_filters() { filters_.clear(); }
   [[nodiscard]] std::span<const ValueId> filters() const { return filters_; }
   [[nodiscard]] bool is_filtered() const { return !filters_.empty(); }
+  // Whether they search tables or read strings.
+  [[nodiscard]] bool has_costly_filters() const;
 
   // The rows before any filter, and their numbers.
   [[nodiscard]] std::uint64_t rows() const { return source_.rows(); }
@@ -88,13 +90,17 @@ class Flow {
   // A flow without filters that loads what this one carries.
   Flow materialized();
   std::uint64_t count();
+  // Counts too, for a flow that will run again. If the filters drop most rows, it visits only the
+  // others from then on. Its carried values are then new ones, and no others are valid.
+  std::uint64_t thin_out();
   std::vector<State> reduce(std::span<const Accumulator> accumulators, const Describe& describe);
   std::optional<Column> group(const GroupLayout& layout, const Describe& describe);
   // Leaves out null keys. There are at most `most_rows` others, and all are below `keys`.
   Index index(ValueId key,
               std::uint64_t keys,
               std::optional<ValueId> value,
-              std::uint64_t most_rows);
+              std::uint64_t most_rows,
+              bool finds_duplicates = false);
   // Of a key and perhaps a value, which are u64 and never null.
   Index index(std::span<const ValueId> entry, const IndexLayout& layout);
 
@@ -124,6 +130,9 @@ class Flow {
   std::uint32_t add_input(const Column& column);
   [[nodiscard]] Pipeline pipeline() const { return {.program = program, .filters = filters_}; }
   [[nodiscard]] std::optional<Column> existing_column(ValueId id) const;
+  // A flow without filters over the rows with these numbers, which are those that pass.
+  [[nodiscard]] Flow at_rows(const Column& numbers) const;
+  [[nodiscard]] double share_of(std::uint64_t passed) const;
   void explain_pipeline(std::string_view verb, const Describe& describe) const;
   void explain_step(const Describe& lines) const;
 

@@ -32,7 +32,26 @@ Grouping::Grouping(Flow rows, std::span<const ValueId> keys)
     : rows_(std::move(rows)),
       packing_(rows_.program, keys, {.word_limit = kMostHashedKeys}),
       words_(packing_.pack(rows_.program, keys)) {
+  // Where floats cannot be added as they are, a pass measures them first.
+  if (!rows_.driver().group_abilities().adds_floats &&
+      std::ranges::any_of(rows_.carried(),
+                          [&](ValueId id) { return is_float(rows_.program[id].type); })) {
+    run_costly_filters();
+  }
   choose_strategy();
+}
+
+void Grouping::run_costly_filters() {
+  if (has_run_filters_ || rows_.rows() < rows_.driver().tuning().select_rows ||
+      !rows_.has_costly_filters()) {
+    return;
+  }
+  has_run_filters_ = true;
+  const auto others = std::ssize(rows_.held);
+  std::ranges::copy(words_, std::back_inserter(rows_.held));
+  rows_.thin_out();
+  words_.assign(rows_.held.begin() + others, rows_.held.end());
+  rows_.held.resize(others);
 }
 
 void Grouping::choose_strategy() {
@@ -58,6 +77,7 @@ void Grouping::choose_strategy() {
     return use_array();
   }
 
+  run_costly_filters();
   GroupEstimate estimate{.groups = rows_.rows(), .rows = rows_.rows()};
   if (tuning.guess_groups != 0) {
     estimate.groups = tuning.guess_groups;
@@ -204,9 +224,13 @@ void Grouping::run_first_pass(std::vector<Cell> cells) {
     }
     return;
   }
-  // In an array, only a cell shows which slots have a group.
+  // In an array, only a cell shows which slots have a group. Any will do that each row raises.
   const ValueId one = count_cell(rows_).input;
-  const std::size_t counter = std::ranges::find(cells, one, &Cell::input) - cells.begin();
+  const auto shows_rows = [&](const Cell& cell) {
+    return cell.input == one ||
+           (cell.kind != CellKind::AddFloat && rows_.program[cell.input].range.min > 0);
+  };
+  const std::size_t counter = std::ranges::find_if(cells, shows_rows) - cells.begin();
   if (!layout_.is_hashed && counter == asked) {
     cells.push_back({.kind = CellKind::Any, .input = one});
   }

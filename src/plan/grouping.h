@@ -48,6 +48,8 @@ class Grouping {
   Column slot_column(ValueId of_groups);
 
  private:
+  // So that several passes need not each run them.
+  void run_costly_filters();
   void choose_strategy();
   void sort_rows();
   void run_pending();
@@ -57,6 +59,7 @@ class Grouping {
   Flow rows_;
   KeyPacking packing_;
   std::vector<ValueId> words_;
+  bool has_run_filters_ = false;
   GroupLayout layout_;  // Of the first pass.
   std::string reason_;  // For explain.
   std::vector<Column> sorted_words_;

@@ -60,7 +60,7 @@ void Joiner::swap_if_smaller(Flow& probe) {
   const std::uint64_t kept = table_.rows().rows();
   const bool is_close = probe.driver().options().computes && kept > probe.rows() / 8;
   const auto built = static_cast<double>(kept);
-  const auto other = static_cast<double>(is_close ? probe.count() : probe.rows());
+  const auto other = static_cast<double>(is_close ? probe.thin_out() : probe.rows());
   const bool is_left = built_ == Side::Left;
   if (first_side(node_, is_left ? built : other, is_left ? other : built) != built_) {
     swap_sides(probe);
@@ -77,7 +77,7 @@ bool Joiner::swap_for_unique_keys(Flow& probe) {
   Flow partnered = probe;
   partnered.filter(table_.has_keys(partnered, partnered.held));
   partnered.note("filter", [] { return "the rows with a partner"; });
-  if (partnered.count() >= table_.rows().rows()) {
+  if (partnered.thin_out() >= table_.rows().rows()) {
     return false;
   }
   probe = std::move(partnered);

@@ -73,7 +73,7 @@ bool JoinTable::index_rows(bool numbers_rows) {
           columns.empty() ? std::nullopt : std::optional(packing.pack(rows_.program, columns)[0]);
     }
   }
-  index_ = rows_.index(code, keys, value, rows_.rows());
+  index_ = rows_.index(code, keys, value, rows_.rows(), true);
   has_every_key_ = !is_nullable && rows_.rows() == keys && !index_.has_duplicates;
   return !index_.has_duplicates;
 }

@@ -61,7 +61,7 @@ void Transfer::run(const Array& array,
                    const Step& finish) {
   const std::scoped_lock lock(mutex_);
   const std::uint64_t block_bytes =
-      std::clamp(round_up(array.bytes / (2 * slots_.size()), 4096), kSmallestBlock, kLargestBlock);
+      std::clamp(round_up(array.bytes / (4 * slots_.size()), 4096), kSmallestBlock, kLargestBlock);
   const auto drain = [&](const std::shared_ptr<Slot>& slot) {
     if (slot && slot->size != 0) {
       slot->recorder.wait();

@@ -44,12 +44,6 @@ class Words {
   std::size_t rows_;
 };
 
-// Harmless at any address, so it is computed as a number.
-[[gnu::always_inline]] inline void prefetch(const std::uint8_t* data, std::size_t offset) {
-  const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(data) + offset;
-  __builtin_prefetch(reinterpret_cast<const void*>(address));  // NOLINT(performance-no-int-to-ptr)
-}
-
 // Computes every slot, and traps on none. `out` may be an operand of the same width.
 using Kernel = void (*)(const Blocks* operands, std::size_t blocks, std::uint8_t* out);
 

@@ -19,7 +19,7 @@ StringIndex::StringIndex(const Flow& flow, StringsPtr strings) : strings_(std::m
     each.note("let", [] { return "the hashes of a column's strings"; });
     const Span span = Span::of_each(each, *strings_);
     const ValueId hash = each.load(each.column(hash_of(each, span)));
-    index_ = each.index(hash, std::uint64_t{1} << 63, each.row_index(), count());
+    index_ = each.index(hash, std::uint64_t{1} << 63, each.row_index(), count(), true);
     codes_.reset();
     if (!index_.has_duplicates) {
       return;

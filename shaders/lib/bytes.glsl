@@ -83,13 +83,16 @@ uint fn_common_prefix(Array bytes, Array others, uint64_t begin, uint size, uint
   return size;
 }
 
+// Threads read far apart, so a load costs the same at any width. They take whole blocks of 16.
 uint fn_run_automaton(Array bytes, Array next, uint64_t begin, uint size, uint64_t start) {
   uint state = uint(start);
-  ROLLED for (uint done = 0; done < size && state > 1; done += 8) {
-    uint64_t word = load_bytes(bytes, begin + done, size - done);
-    UNROLLED for (uint i = 0; i < 8; ++i) {
-      uint following = load(next, state * 256 + byte_of(word, i), 2).x;
-      state = done + i < size ? following : state;
+  uint skipped = size != 0 ? uint(begin) % 16 : 0;
+  ROLLED for (uint done = 0; done < skipped + size && state > 1; done += 16) {
+    uvec4 block = load(bytes, begin / 16 + done / 16, 16);
+    UNROLLED for (uint i = 0; i < 16; ++i) {
+      if (done + i - skipped < size) {
+        state = load(next, state * 256 + ((block[i / 4] >> (i % 4 * 8)) & 0xFFu), 2).x;
+      }
     }
   }
   return state;

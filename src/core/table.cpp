@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <unordered_set>
 
 #include "core/error.h"
 #include "core/spelling.h"
@@ -39,11 +38,12 @@ void require_few_columns(std::size_t count) {
 
 void Schema::require_unique_names() const {
   require_few_columns(fields.size());
-  std::unordered_set<std::string_view> seen;
-  for (const Field& field : fields) {
-    if (!seen.insert(field.name).second) {
-      fail(ErrorKind::InvalidArgument, "two columns are named '{}'; rename one", field.name);
-    }
+  std::vector<std::string_view> names(fields.size());
+  std::ranges::transform(fields, names.begin(), &Field::name);
+  // Comparing the sizes first spares most looks at the bytes.
+  std::ranges::sort(names, {}, [](std::string_view name) { return std::pair(name.size(), name); });
+  if (const auto twin = std::ranges::adjacent_find(names); twin != names.end()) {
+    fail(ErrorKind::InvalidArgument, "two columns are named '{}'; rename one", *twin);
   }
 }
 

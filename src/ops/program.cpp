@@ -1,6 +1,11 @@
 #include "ops/program.h"
 
 #include <algorithm>
+#include <bit>
+#include <tuple>
+#include <utility>
+
+#include "ops/hash.h"
 
 namespace vc {
 
@@ -9,12 +14,38 @@ ValueId Program::add(const Value& value) {
   return static_cast<ValueId>(values_.size() - 1);
 }
 
+ValueId& Program::shared_entry(const Value& value) {
+  const auto identity = [](const Value& each) {
+    return std::tie(each.op, each.function, each.type, each.operands, each.index, each.bits,
+                    each.range.min, each.range.max);
+  };
+  std::uint64_t hash = value.bits;
+  for (const std::uint64_t part :
+       {std::uint64_t{value.operands[0]} << 32 | value.operands[1],
+        std::uint64_t{value.operands[2]} << 32 | value.index,
+        static_cast<std::uint64_t>(value.function) << 8 | static_cast<std::uint64_t>(value.type)}) {
+    hash = mix(hash + part);
+  }
+  for (;; ++hash) {
+    ValueId& entry = shared_[hash & (shared_.size() - 1)];
+    if (entry == 0 || identity(values_[entry - 1]) == identity(value)) {
+      return entry;
+    }
+  }
+}
+
 ValueId Program::add_shared(const Value& value) {
-  const auto [entry, is_new] =
-      shared_.try_emplace({value.op, value.function, value.type, value.operands, value.index,
-                           value.bits, value.range.min, value.range.max},
-                          static_cast<ValueId>(values_.size()));
-  return is_new ? add(value) : entry->second;
+  if (shared_.size() < 2 * (values_.size() + 1)) {
+    const std::size_t size = std::bit_ceil(std::max<std::size_t>(4 * values_.size(), 32));
+    for (const ValueId entry : std::exchange(shared_, std::vector<ValueId>(size))) {
+      if (entry != 0) {
+        shared_entry(values_[entry - 1]) = entry;
+      }
+    }
+  }
+  ValueId& entry = shared_entry(value);
+  entry = entry != 0 ? entry : add(value) + 1;
+  return entry - 1;
 }
 
 ValueId Program::load(std::uint32_t input, const Column& column) {

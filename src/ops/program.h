@@ -4,11 +4,9 @@
 #include <array>
 #include <cstdint>
 #include <functional>
-#include <map>
 #include <memory>
 #include <span>
 #include <string>
-#include <tuple>
 #include <vector>
 
 #include "core/column.h"
@@ -133,24 +131,18 @@ class Program {
   void schedule(ValueId root, std::vector<bool>& done, std::vector<ValueId>& order) const;
 
  private:
-  using Identity = std::tuple<Op,
-                              Function,
-                              Type,
-                              std::array<ValueId, 3>,
-                              std::uint32_t,
-                              std::uint64_t,
-                              Int128,
-                              Int128>;
-
   ValueId add(const Value& value);
   ValueId add_shared(const Value& value);
+  ValueId& shared_entry(const Value& value);
   [[nodiscard]] bool is_nullable(Function function, std::span<const ValueId> arguments) const;
 
   std::vector<Value> values_;
   std::vector<Check> checks_;
   std::vector<std::shared_ptr<const std::vector<std::uint64_t>>> sets_;
   std::vector<IndexLayout> layouts_;
-  std::map<Identity, ValueId> shared_;
+  // A hash table of the values that may be reused, each plus one. Programs are often copied, which
+  // a table of nodes would make slow.
+  std::vector<ValueId> shared_;
 };
 
 }  // namespace vc

@@ -79,6 +79,10 @@ ExprPtr aggregate_expr(Aggregate aggregate, ExprPtr input);
 ExprPtr alias_expr(ExprPtr input, std::string name);
 
 const Expr& without_alias(const ExprPtr& expr);
+// Under any alias.
+inline bool is_column(const ExprPtr& expr) {
+  return without_alias(expr).kind == ExprKind::Column;
+}
 // Its alias, else the name of its leftmost column, as in Polars.
 std::string output_name(const Expr& expr);
 std::string to_string(const Expr& expr);

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <map>
+#include <unordered_map>
+#include <utility>
 
 #include "plan/estimate.h"
 #include "plan/join_plan.h"
@@ -33,9 +35,6 @@ bool is_in_graph(const Plan& plan) {
   }
   const auto* filter = std::get_if<Filter>(&plan.node);
   const auto* project = std::get_if<Project>(&plan.node);
-  const auto is_column = [](const ExprPtr& expr) {
-    return without_alias(expr).kind == ExprKind::Column;
-  };
   return plan.is_costly &&
          ((filter != nullptr && is_movable(filter->predicate)) ||
           (project != nullptr && std::ranges::all_of(project->exprs, is_column))) &&
@@ -44,6 +43,18 @@ bool is_in_graph(const Plan& plan) {
 
 bool contains(std::span<const ExprPtr> exprs, const ExprPtr& wanted) {
   return std::ranges::any_of(exprs, [&](const ExprPtr& each) { return is_same(*each, *wanted); });
+}
+
+PlanPtr with_names(const PlanPtr& plan, std::span<const std::string_view> names) {
+  if (std::ranges::equal(names, plan->schema.fields, {}, {}, &Field::name)) {
+    return plan;
+  }
+  Schema schema = plan->schema;
+  Project renaming;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    renaming.exprs.push_back(column_expr(std::exchange(schema.fields[i].name, names[i])));
+  }
+  return make_plan(std::move(renaming), {plan}, std::move(schema));
 }
 
 class JoinGraph {
@@ -64,7 +75,8 @@ class JoinGraph {
       join_cheapest_pair();
     }
     std::vector<ExprPtr> exprs(outputs_.size());
-    std::ranges::transform(outputs_, exprs.begin(), column_expr);
+    std::ranges::transform(outputs_, exprs.begin(),
+                           [](std::string_view name) { return column_expr(std::string(name)); });
     return make_plan(Project{std::move(exprs)}, {parts_[0].plan}, plan_->schema);
   }
 
@@ -83,21 +95,21 @@ class JoinGraph {
 
   // Gives the names that the plan's columns have in the graph, where all differ. `pending` inputs
   // are still to come, this one included.
-  std::vector<std::string> add(const PlanPtr& plan, std::size_t pending) {
+  std::vector<std::string_view> add(const PlanPtr& plan, std::size_t pending) {
     if (!is_in_graph(*plan) || parts_.size() + pending >= kMostInputs) {
       return add_input(plan);
     }
-    std::map<std::string_view, std::string> known;
+    std::vector<std::string_view> known;
     for (std::size_t i = 0; i < plan->inputs.size(); ++i) {
-      const std::vector<std::string> names =
-          add(plan->inputs[i], pending + plan->inputs.size() - 1 - i);
-      for (std::size_t column = 0; column < names.size(); ++column) {
-        known[plan->inputs[i]->schema.fields[column].name] = names[column];
-      }
+      std::ranges::copy(add(plan->inputs[i], pending + plan->inputs.size() - 1 - i),
+                        std::back_inserter(known));
     }
+    // A join's columns are those of both its inputs.
+    const Schema& seen = plan->is<Join>() ? plan->schema : plan->input().schema;
     const auto renamed = [&](const ExprPtr& expr) {
-      return with_columns_replaced(
-          expr, [&](const std::string& name) { return column_expr(known.at(name)); });
+      return with_columns_replaced(expr, [&](const std::string& name) {
+        return column_expr(std::string(known[seen.index_of(name)]));
+      });
     };
     const auto* project = std::get_if<Project>(&plan->node);
     if (const auto* filter = std::get_if<Filter>(&plan->node)) {
@@ -111,30 +123,27 @@ class JoinGraph {
         add_test(renamed(join->condition));
       }
     }
-    std::vector<std::string> names(plan->schema.fields.size());
-    for (std::size_t i = 0; i < names.size(); ++i) {
-      names[i] = known.at(project != nullptr ? without_alias(project->exprs[i]).name
-                                             : plan->schema.fields[i].name);
+    if (project == nullptr) {
+      return known;
     }
+    std::vector<std::string_view> names(project->exprs.size());
+    std::ranges::transform(project->exprs, names.begin(), [&](const ExprPtr& expr) {
+      return known[seen.index_of(without_alias(expr).name)];
+    });
     return names;
   }
 
-  std::vector<std::string> add_input(const PlanPtr& plan) {
+  std::vector<std::string_view> add_input(const PlanPtr& plan) {
     const Inputs own = Inputs{1} << parts_.size();
-    Schema schema = plan->schema;
-    std::vector<std::string> names;
-    Project renaming;
-    for (Field& field : schema.fields) {
-      renaming.exprs.push_back(column_expr(field.name));
-      while (!owners_.try_emplace(field.name, own).second) {
-        field.name += '\'';
+    std::vector<std::string_view> names;
+    for (const Field& field : plan->schema.fields) {
+      std::string name = field.name;
+      while (owners_.contains(name)) {
+        name += '\'';
       }
-      names.push_back(field.name);
+      names.emplace_back(owners_.emplace(std::move(name), own).first->first);
     }
-    const bool is_renamed = !std::ranges::equal(names, plan->schema.fields, {}, {}, &Field::name);
-    parts_.push_back(
-        {.plan = is_renamed ? make_plan(std::move(renaming), {plan}, std::move(schema)) : plan,
-         .inputs = own});
+    parts_.push_back({.plan = with_names(plan, names), .inputs = own});
     return names;
   }
 
@@ -274,8 +283,8 @@ class JoinGraph {
   PlanPtr plan_;
   std::vector<Part> parts_;
   std::vector<Condition> conditions_;
-  std::map<std::string, Inputs> owners_;
-  std::vector<std::string> outputs_;
+  std::unordered_map<std::string, Inputs> owners_;
+  std::vector<std::string_view> outputs_;
 };
 
 }  // namespace

@@ -40,27 +40,27 @@ class Columns {
       }
     }
     std::set<std::string> taken;
-    for (const Schema* schema : {&left, &right}) {
-      for (const Field& field : schema->fields) {
-        taken.insert(field.name);
-      }
-    }
     for (const Field& field : right.fields) {
-      std::string name = field.name;
-      if (has_left(name)) {
-        name += naming.suffix;
-        // A clash is the user's to resolve only if the result would show it.
-        while (!taken.insert(name).second && (join.only_filters() || !shows_suffix(field.name))) {
-          name += '_';
-        }
+      if (!left.has(field.name)) {
+        continue;
+      }
+      std::string name = field.name + naming.suffix;
+      // A clash is the user's to resolve only if the result would show it.
+      while ((left.has(name) || right.has(name) || !taken.insert(name).second) &&
+             (join.only_filters() || !shows_suffix(field.name))) {
+        name += '_';
       }
       paired_names_[field.name] = name;
     }
   }
 
+  [[nodiscard]] bool renames_any() const { return !paired_names_.empty(); }
+  [[nodiscard]] bool merges_any() const { return !merged_.empty(); }
+
   // What a right column is called within a pair of rows.
   [[nodiscard]] const std::string& paired_name(const std::string& name) const {
-    return paired_names_.at(name);
+    const auto found = paired_names_.find(name);
+    return found != paired_names_.end() ? found->second : name;
   }
 
   [[nodiscard]] std::vector<ExprPtr> outputs() const {
@@ -77,18 +77,15 @@ class Columns {
     for (const Field& field : right_.fields) {
       if (kind_ == JoinKind::Right || !merged_.contains(field.name)) {
         const std::string& name = paired_name(field.name);
-        exprs.push_back(
-            alias_expr(column_expr(name), shows_suffix(field.name) ? name : field.name));
+        exprs.push_back(name == field.name || shows_suffix(field.name)
+                            ? column_expr(name)
+                            : alias_expr(column_expr(name), field.name));
       }
     }
     return exprs;
   }
 
  private:
-  [[nodiscard]] bool has_left(const std::string& name) const {
-    return std::ranges::count(left_.fields, name, &Field::name) != 0;
-  }
-
   // A right join keeps the right keys, and the others the left ones.
   [[nodiscard]] bool shows_suffix(const std::string& right_name) const {
     return kind_ == JoinKind::Right ? !partners_.contains(right_name)
@@ -98,9 +95,9 @@ class Columns {
   const Schema& left_;
   const Schema& right_;
   JoinKind kind_;
-  std::map<std::string, std::string> partners_;  // Of the left keys that are coalesced.
-  std::set<std::string> merged_;                 // The right keys that are.
-  std::map<std::string, std::string> paired_names_;
+  std::map<std::string, std::string> partners_;      // Of the left keys that are coalesced.
+  std::set<std::string> merged_;                     // The right keys that are.
+  std::map<std::string, std::string> paired_names_;  // Of the right columns that clash.
 };
 
 }  // namespace
@@ -135,17 +132,21 @@ PlanPtr join_plan(const PlanPtr& left, const PlanPtr& right, Join join, const Jo
     join.keys[1][i] = with_failures_known(right->schema, join.keys[1][i]);
   }
 
-  std::vector<ExprPtr> renames;
-  for (const Field& field : right->schema.fields) {
-    renames.push_back(alias_expr(column_expr(field.name), columns.paired_name(field.name)));
-  }
-  const PlanPtr renamed = select_plan(right, std::move(renames));
-  for (ExprPtr& key : join.keys[1]) {
-    key = with_columns_replaced(
-        key, [&](const std::string& name) { return column_expr(columns.paired_name(name)); });
+  PlanPtr renamed = right;
+  if (columns.renames_any()) {
+    std::vector<ExprPtr> renames;
+    for (const Field& field : right->schema.fields) {
+      renames.push_back(alias_expr(column_expr(field.name), columns.paired_name(field.name)));
+    }
+    renamed = select_plan(right, std::move(renames));
+    for (ExprPtr& key : join.keys[1]) {
+      key = with_columns_replaced(
+          key, [&](const std::string& name) { return column_expr(columns.paired_name(name)); });
+    }
   }
 
   Schema pair{.fields = {}, .metadata = left->schema.metadata};
+  pair.fields.reserve(left->schema.fields.size() + right->schema.fields.size());
   for (const Side side : {Side::Left, Side::Right}) {
     for (Field field : (side == Side::Left ? left : renamed)->schema.fields) {
       field.nullable = field.nullable || join.keeps_unmatched(opposite(side));
@@ -159,8 +160,8 @@ PlanPtr join_plan(const PlanPtr& left, const PlanPtr& right, Join join, const Jo
   if (join.only_filters()) {
     return checked_plan(std::move(join), {left, renamed}, left->schema);
   }
-  return select_plan(checked_plan(std::move(join), {left, renamed}, std::move(pair)),
-                     columns.outputs());
+  const PlanPtr pairs = checked_plan(std::move(join), {left, renamed}, std::move(pair));
+  return columns.merges_any() ? select_plan(pairs, columns.outputs()) : pairs;
 }
 
 }  // namespace vc

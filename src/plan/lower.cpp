@@ -21,9 +21,6 @@ Inference infer(const Schema& schema, std::span<const ExprPtr> exprs) {
   Program program;
   Scope scope;
   // Most of a wide projection only passes columns on.
-  const auto is_column = [](const ExprPtr& expr) {
-    return without_alias(expr).kind == ExprKind::Column;
-  };
   for (const ExprPtr& root : exprs) {
     if (is_column(root)) {
       continue;

@@ -27,12 +27,13 @@ void require_keys(std::span<const ExprPtr> keys, std::string_view user) {
 // A column that is only passed on or renamed keeps its Arrow flag and metadata.
 Schema projected_schema(const Schema& input, const std::vector<ExprPtr>& exprs) {
   require_few_columns(exprs.size());
-  const std::vector<DataType> types = infer_types(input, exprs);
   Schema schema{.fields = {}, .metadata = input.metadata};
+  schema.fields.reserve(exprs.size());
+  const std::vector<DataType> types =
+      std::ranges::all_of(exprs, is_column) ? std::vector<DataType>{} : infer_types(input, exprs);
   for (std::size_t i = 0; i < exprs.size(); ++i) {
-    const Expr& expr = without_alias(exprs[i]);
-    schema.fields.push_back(expr.kind == ExprKind::Column ? input.field(expr.name)
-                                                          : Field{.name = "", .type = types[i]});
+    schema.fields.push_back(is_column(exprs[i]) ? input.field(without_alias(exprs[i]).name)
+                                                : Field{.name = "", .type = types[i]});
     schema.fields.back().name = output_name(*exprs[i]);
   }
   schema.require_unique_names();

@@ -51,6 +51,23 @@ TEST_P(Runtime, AnOutlierThatTheSampleMissesSurvives) {
   }
 }
 
+TEST_P(Runtime, FloatsWithFewDecimalPlacesArriveBitForBit) {
+  const Context own = open_context({.device = GetParam().options.device,
+                                    .tuning = "many_rows=1024,batch_rows=8192,thread_rows=2"});
+  on_every_target([&] {
+    for (const auto& [divisor, step] : {std::pair(1.0, 1), {100.0, 0}, {1e2, 7}, {1e6, 107'003}}) {
+      for (const double outlier : {0.0, -0.0, 0.1 + 0.2, 1e5, 3e9, HUGE_VAL, std::nan("")}) {
+        Data data = random.column("", VC_FLOAT64, 20'003, Spread::Small, step == 7 ? 0.1 : 0);
+        for (int row = 0; Cell& cell : data.cells) {
+          cell.real = ((row++ - 10'000) * step + 3) / divisor;
+        }
+        data.cells[100].real = outlier;
+        EXPECT_TRUE(same_data(download(own, upload(own, data)), data));
+      }
+    }
+  });
+}
+
 TEST_P(Runtime, AChainIsOnePipelineOverTheColumnsThatItUses) {
   const std::string text = explain(context, frame,
                                    {WithColumn{.name = "b", .expr = call("abs", {col("a")})},

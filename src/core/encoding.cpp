@@ -10,9 +10,6 @@
 namespace vc {
 namespace {
 
-// So many rows are still in the first-level cache if their nulls need a second look.
-constexpr std::uint64_t kRunRows = 2048;
-
 std::uint64_t largest_stored(unsigned width) {
   return std::numeric_limits<std::uint64_t>::max() >> (64 - (8 * width));
 }
@@ -38,22 +35,6 @@ void measure(Type type, const Chunk& run, SeenRange& seen, const NarrowCopy& cop
   } else if (!seen || !seen->contains(all)) {
     with_integer(type, [&]<typename T>(T) { extend(seen, range_of_valid<T>(run)); });
   }
-}
-
-// As HostStorage::for_each_piece(), in short runs.
-template <typename Visit>
-void for_each_run(const Column& column,
-                  std::uint64_t begin,
-                  std::uint64_t end,
-                  const Visit& visit) {
-  column.stored_as<HostStorage>()->for_each_piece(
-      begin, end, [&](const Chunk& piece, std::uint64_t position) {
-        for (std::uint64_t done = 0; done < piece.rows; done += kRunRows) {
-          Chunk run = piece.from(done);
-          run.rows = std::min(kRunRows, run.rows);
-          visit(run, position + done);
-        }
-      });
 }
 
 // Changes the width of unsigned numbers, adding `addend` modulo the new width.
@@ -115,15 +96,10 @@ SeenRange measure_rows(const Column& column, std::uint64_t begin, std::uint64_t 
 }
 
 SeenRange sample_range(const Column& column) {
-  constexpr std::uint64_t kSamples = 64;
-  constexpr std::uint64_t kSampleRows = 64;
   SeenRange seen;
-  const std::uint64_t rows = std::min(column.rows, kSampleRows);
-  for (std::uint64_t i = 0; i < kSamples; ++i) {
-    // Both ends are included, which is exact for sorted data.
-    const std::uint64_t begin = (column.rows - rows) * i / (kSamples - 1);
-    extend(seen, measure_rows(column, begin, begin + rows));
-  }
+  for_each_sample(column.rows, [&](std::uint64_t begin, std::uint64_t end) {
+    extend(seen, measure_rows(column, begin, end));
+  });
   return seen;
 }
 

@@ -89,4 +89,35 @@ void copy_rows(const Column& column,
                std::uint8_t* values,
                std::uint8_t* validity);
 
+// So many rows are still in the first-level cache for a second look.
+inline constexpr std::uint64_t kRunRows = 2048;
+
+// As HostStorage::for_each_piece(), in short runs.
+template <typename Visit>
+void for_each_run(const Column& column,
+                  std::uint64_t begin,
+                  std::uint64_t end,
+                  const Visit& visit) {
+  column.stored_as<HostStorage>()->for_each_piece(
+      begin, end, [&](const Chunk& piece, std::uint64_t position) {
+        for (std::uint64_t done = 0; done < piece.rows; done += kRunRows) {
+          Chunk run = piece.from(done);
+          run.rows = std::min(kRunRows, run.rows);
+          visit(run, position + done);
+        }
+      });
+}
+
+// Calls `visit(begin, end)` for a few thousand rows in all. Both ends are among them, which is
+// exact for sorted data.
+template <typename Visit>
+void for_each_sample(std::uint64_t rows, const Visit& visit) {
+  constexpr std::uint64_t kSamples = 64;
+  const std::uint64_t length = std::min<std::uint64_t>(rows, 64);
+  for (std::uint64_t i = 0; i < kSamples; ++i) {
+    const std::uint64_t begin = (rows - length) * i / (kSamples - 1);
+    visit(begin, begin + length);
+  }
+}
+
 }  // namespace vc

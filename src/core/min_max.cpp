@@ -12,9 +12,6 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-// Further than the processor looks ahead by itself, which stops at each page.
-constexpr std::uint64_t kPrefetchBytes = 2048;
-
 template <typename T, typename Stored, bool kCopies>
 Range min_max_as(const std::uint8_t* values, std::uint64_t count, NarrowCopy copy) {
   using Bits = std::make_unsigned_t<T>;

@@ -77,6 +77,9 @@ void store_element(void* data, std::uint64_t index, T value) {
   std::memcpy(static_cast<char*>(data) + (index * sizeof(T)), &value, sizeof(T));
 }
 
+// How far a scan of memory looks ahead. Processors do that too, but stop at each page.
+inline constexpr std::size_t kPrefetchBytes = 2048;
+
 // Harmless at any address, so it is computed as a number.
 [[gnu::always_inline]] inline void prefetch(const std::uint8_t* data, std::size_t offset) {
   const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(data) + offset;

@@ -3,14 +3,13 @@
 #include <array>
 #include <bit>
 #include <cmath>
-#include <deque>
 #include <numeric>
 #include <random>
 #include <unordered_set>
 
-#include "core/bitmap.h"
 #include "core/error.h"
 #include "core/host_column.h"
+#include "core/string_set.h"
 
 namespace vc {
 namespace {
@@ -18,7 +17,6 @@ namespace {
 // Sorting more distinct strings than this would make an import slow.
 constexpr std::uint64_t kMostDistinct = 1 << 21;
 constexpr std::uint64_t kRowsADistinct = 8;
-constexpr std::size_t kRunRows = 256;
 constexpr std::uint64_t kMostInDictionary = 1 << 30;
 template <typename Slot>
 constexpr std::uint64_t kMostIn = std::uint64_t{1} << ((8 * sizeof(Slot)) - 1);
@@ -29,7 +27,7 @@ void visit_strings(const StringSource& source,
                    std::uint64_t begin,
                    std::uint64_t end,
                    const Visit& visit) {
-  std::array<std::string_view, kRunRows> run;
+  std::array<std::string_view, kStringRun> run;
   for (std::uint64_t first = begin; first < end; first += run.size()) {
     const std::size_t count = std::min<std::uint64_t>(run.size(), end - first);
     source.read(first, {run.data(), count});
@@ -37,102 +35,6 @@ void visit_strings(const StringSource& source,
       visit(first + i, run[i]);
     }
   }
-}
-
-// A set that threads fill together. Each keeps the strings that it added.
-class SharedSet {
- public:
-  using Added = std::deque<std::pair<std::string_view, std::uint32_t>>;
-
-  explicit SharedSet(std::uint64_t most)
-      : most_(most), slots_(std::bit_ceil(std::max<std::uint64_t>(2 * most, 1))) {}
-
-  [[nodiscard]] bool is_overfull() const { return size_.load(std::memory_order_relaxed) > most_; }
-  [[nodiscard]] std::size_t slots() const { return slots_.size(); }
-
-  std::uint32_t slot_of(std::string_view text, Added& added) {
-    for (std::size_t probe = std::hash<std::string_view>()(text); !is_overfull(); ++probe) {
-      const auto slot = static_cast<std::uint32_t>(probe & (slots_.size() - 1));
-      const std::string_view* known = slots_[slot].load(std::memory_order_acquire);
-      if (known == nullptr) {
-        if (slots_[slot].compare_exchange_strong(known, &added.emplace_back(text, slot).first)) {
-          ++size_;
-          return slot;
-        }
-        added.pop_back();
-      }
-      if (*known == text) {
-        return slot;
-      }
-    }
-    return 0;
-  }
-
- private:
-  std::uint64_t most_;
-  std::vector<std::atomic<const std::string_view*>> slots_;
-  std::atomic<std::uint64_t> size_ = 0;
-};
-
-// Has `find` store the slots of rows from `begin` on, but copies those of views that it has just
-// seen, which needs no look at their strings. Returns the first row that is left.
-template <typename Slot, typename Find>
-std::uint64_t find_by_views(const StringSource& source,
-                            std::uint64_t begin,
-                            std::uint64_t end,
-                            std::uint8_t* slots,
-                            const Find& find) {
-  constexpr std::uint64_t kMostSeen = 1024;
-  constexpr std::uint64_t kPrefetchBytes = 2048;
-  using View = std::array<std::uint64_t, 2>;
-  struct Seen {
-    View view{~std::uint64_t{0}};  // No string has that size.
-    Slot slot = 0;
-  };
-  const std::span<const std::uint8_t> views = source.views(begin);
-  end = std::min(end, begin + (views.size() / sizeof(View)));
-  std::vector<Seen> seen(std::bit_ceil(std::min(end - begin, kMostSeen)));
-  const auto entry_of = [entries = seen.data(), last = seen.size() - 1](const View& view) -> Seen& {
-    return entries[((view[0] + std::rotl(view[1], 17)) * 0x9FB21C651E98DF25 >> 54) & last];
-  };
-  const auto is_valid = [&](std::uint64_t row) {
-    return !source.validity || get_bit(source.validity.get(), row);
-  };
-  std::array<std::string_view, kRunRows> texts;
-  std::array<std::uint64_t, kRunRows> missed{};
-  std::uint64_t misses = 0;
-  for (std::uint64_t first = begin; first < end; first += kRunRows) {
-    // Long strings have equal views only if their producer stored them once.
-    if (misses > kMostSeen + ((first - begin) / 8)) {
-      visit_strings(source, first, end, find);
-      break;
-    }
-    const std::uint64_t stop = std::min(end, first + kRunRows);
-    std::size_t count = 0;
-    // Locals, because the compiler must assume that a byte store changes anything else.
-    const std::uint8_t* next = views.data() + ((first - begin) * sizeof(View));
-    for (std::uint64_t row = first; row < stop; ++row, next += sizeof(View)) {
-      prefetch(next, kPrefetchBytes);
-      const auto view = load_element<View>(next, 0);
-      const Seen& entry = entry_of(view);
-      const bool is_new =
-          ((entry.view[0] ^ view[0]) | (entry.view[1] ^ view[1])) != 0 || view[0] == Seen().view[0];
-      store_element(slots, row, entry.slot);
-      if (is_new && is_valid(row)) [[unlikely]] {
-        missed[count++] = row;
-      }
-    }
-    misses += count;
-    if (count != 0) {
-      source.read(first, {texts.data(), stop - first});
-    }
-    for (const std::uint64_t row : std::span(missed).first(count)) {
-      find(row, texts[row - first]);
-      const auto view = load_element<View>(views.data(), row - begin);
-      entry_of(view) = {.view = view, .slot = load_element<Slot>(slots, row)};
-    }
-  }
-  return end;
 }
 
 template <typename Code>
@@ -163,25 +65,17 @@ template <typename Slot>
 std::optional<Column> encode_through(const StringSource& source,
                                      std::uint64_t most,
                                      ThreadPool& threads) {
-  SharedSet set(std::min({most, source.rows, kMostIn<Slot>}));
+  StringSet set(std::min({most, source.rows, kMostIn<Slot>}));
   const HostBuffer slots = allocate_host_buffer(source.rows * sizeof(Slot));
-  std::vector<SharedSet::Added> added(ceil_div(source.rows, ThreadPool::kRangeSize));
+  std::vector<StringSet::Added> added(ceil_div(source.rows, ThreadPool::kRangeSize));
   threads.for_each_range(source.rows, [&](std::uint64_t begin, std::uint64_t end) {
-    SharedSet::Added& own = added[begin / ThreadPool::kRangeSize];
-    const auto find = [&](std::uint64_t row, std::string_view text) {
-      const bool is_valid = !source.validity || get_bit(source.validity.get(), row);
-      store_element(slots.get(), row, static_cast<Slot>(is_valid ? set.slot_of(text, own) : 0U));
-    };
-    while (source.views && begin < end && !set.is_overfull()) {
-      begin = find_by_views<Slot>(source, begin, end, slots.get(), find);
-    }
-    visit_strings(source, begin, set.is_overfull() ? begin : end, find);
+    set.find(source, begin, end, added[begin / ThreadPool::kRangeSize], slots.get(), sizeof(Slot));
   });
   if (set.is_overfull()) {
     return std::nullopt;
   }
-  std::vector<SharedSet::Added::value_type> distinct;
-  for (const SharedSet::Added& own : added) {
+  std::vector<StringSet::Added::value_type> distinct;
+  for (const StringSet::Added& own : added) {
     distinct.insert(distinct.end(), own.begin(), own.end());
   }
   std::ranges::sort(distinct);
@@ -201,20 +95,6 @@ std::optional<Column> encode_through(const StringSource& source,
       is_as_wide ? slots : nullptr);
 }
 
-// A set that is too small soon shows it, and the smallest moves the fewest bytes.
-std::optional<Column> encode_at_most(const StringSource& source,
-                                     std::uint64_t most,
-                                     ThreadPool& threads) {
-  std::optional<Column> column = encode_through<std::uint8_t>(source, most, threads);
-  if (!column && most > kMostIn<std::uint8_t>) {
-    column = encode_through<std::uint16_t>(source, most, threads);
-  }
-  if (!column && most > kMostIn<std::uint16_t>) {
-    column = encode_through<std::uint32_t>(source, most, threads);
-  }
-  return column;
-}
-
 // Among `most` equally frequent strings, this sample would have about 128 repeats.
 bool may_have_at_most(const StringSource& source, std::uint64_t most) {
   const auto samples = static_cast<std::uint64_t>(8 * std::sqrt(most));
@@ -231,6 +111,22 @@ bool may_have_at_most(const StringSource& source, std::uint64_t most) {
                   [&](std::uint64_t, std::string_view text) { seen.insert(text); });
   }
   return seen.size() + 64 < 2 * samples;
+}
+
+// A set that is too small soon shows it, and the smallest moves the fewest bytes. The larger ones
+// are tried only if `may_fit`.
+std::optional<Column> encode_at_most(const StringSource& source,
+                                     std::uint64_t most,
+                                     ThreadPool& threads,
+                                     const std::function<bool()>& may_fit) {
+  std::optional<Column> column = encode_through<std::uint8_t>(source, most, threads);
+  if (column || most <= kMostIn<std::uint8_t> || !may_fit()) {
+    return column;
+  }
+  column = encode_through<std::uint16_t>(source, most, threads);
+  return column || most <= kMostIn<std::uint16_t>
+             ? column
+             : encode_through<std::uint32_t>(source, most, threads);
 }
 
 // Names and identifiers often do. They are then a dictionary as they stand.
@@ -252,13 +148,14 @@ Column encode_distinct(const StringSource& source, ThreadPool& threads) {
   if (source.rows > kMostInDictionary) {
     fail(ErrorKind::Unsupported, "a column's dictionaries may have at most 2^30 values");
   }
-  return encode_at_most(source, source.rows, threads).value();
+  return encode_at_most(source, source.rows, threads, [] { return true; }).value();
 }
 
 Column encode_strings(const StringSource& source, std::uint64_t few, ThreadPool& threads) {
   const std::uint64_t most = std::max(few, std::min(source.rows / kRowsADistinct, kMostDistinct));
-  if (source.rows == 0 || (few != 0 && may_have_at_most(source, most))) {
-    if (std::optional<Column> encoded = encode_at_most(source, most, threads)) {
+  if (source.rows == 0 || few != 0) {
+    if (std::optional<Column> encoded =
+            encode_at_most(source, most, threads, [&] { return may_have_at_most(source, most); })) {
       return *encoded;
     }
   }

@@ -1,25 +1,11 @@
 // Turns strings in host memory into codes.
 #pragma once
 
-#include <functional>
-
+#include "core/string_source.h"
 #include "core/strings.h"
 #include "core/thread_pool.h"
 
 namespace vc {
-
-// Gives the strings of the rows from `first` on, with an empty one for a null. Several threads call
-// it at once.
-using StringReader = std::function<void(std::uint64_t first, std::span<std::string_view> out)>;
-
-struct StringSource {
-  std::uint64_t rows = 0;
-  StringReader read;
-  HostBuffer validity{};  // Null if all are valid.
-  // Optional. The 16-byte views of the rows from `first` on, as far as their chunk goes. Among
-  // those, equal views mean equal strings.
-  std::function<std::span<const std::uint8_t>(std::uint64_t first)> views{};
-};
 
 // A host column whose strings are the distinct ones, sorted.
 Column encode_distinct(const StringSource& source, ThreadPool& threads);

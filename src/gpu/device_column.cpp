@@ -4,7 +4,9 @@
 #include <mutex>
 
 #include "core/bitmap.h"
+#include "core/decimal_floats.h"
 #include "core/host_column.h"
+#include "gpu/collect.h"
 #include "gpu/placement.h"
 
 namespace vc::gpu {
@@ -52,6 +54,29 @@ class Uploader {
     return seen.value_or(Range{});
   }
 
+  // A column of i32, unless the sample misled.
+  std::optional<Column> send_units(const DecimalFloats& sampled) {
+    const auto storage = std::make_shared<DeviceStorage>();
+    const Encoding encoding = storage->encoding = Encoding::narrowest(Type::Int32, sampled.units);
+    Range range = sampled.units;
+    std::atomic<bool> fits = true;
+    std::mutex mutex;
+    storage->values =
+        send(encoding.width, [&](std::uint64_t begin, std::uint64_t end, std::uint8_t* block) {
+          const NarrowCopy copy{.out = block, .width = encoding.width, .base = encoding.base};
+          const SeenRange more =
+              fits ? encode_decimals(host_, begin, end, sampled.divisor, copy) : std::nullopt;
+          const std::scoped_lock lock(mutex);
+          range = range.joined(more.value_or(range));
+          fits = fits && more && encoding.holds(Type::Int32, range);
+        });
+    return fits ? std::optional(Column{.type = Type::Int32,
+                                       .rows = host_.rows,
+                                       .statistics = {.range = range, .may_have_nulls = false},
+                                       .storage = storage})
+                : std::nullopt;
+  }
+
  private:
   template <typename Fill>
   ArrayPtr send(unsigned width, const Fill& fill_rows) {
@@ -72,6 +97,32 @@ class Uploader {
   Stream& stream_;
   vulkan::Transfer& transfer_;
 };
+
+ArrayPtr divided(Stream& stream, const Column& units, double divisor) {
+  Program program;
+  const ValueId quotient =
+      program.apply(Function::Divide, {program.convert(program.load(0, units), Type::Float64),
+                                       program.constant(Scalar::of_real(Type::Float64, divisor))});
+  const auto sink = open_collect(stream, {.program = program}, {&quotient, 1}, units.rows);
+  const std::uint64_t batch = stream.tuning().batch_rows;
+  for (std::uint64_t begin = 0; begin < units.rows; begin += batch) {
+    sink->consume(
+        {.inputs = {&units, 1}, .begin = begin, .end = std::min(begin + batch, units.rows)});
+  }
+  return sink->finish()[0].stored_as<DeviceStorage>()->values;
+}
+
+// Null unless the column is f64 with few decimal places, and large enough to gain by that.
+ArrayPtr send_as_decimals(const Column& host, Uploader& uploader, Stream& stream) {
+  if (host.type != Type::Float64 || host.rows < stream.tuning().many_rows ||
+      stream.tuning().narrow == 0 ||
+      place_for(stream, 12 * host.rows, Claim::Import) != vulkan::Place::Device) {
+    return nullptr;
+  }
+  const std::optional<DecimalFloats> sampled = sample_decimals(host);
+  const std::optional<Column> units = sampled ? uploader.send_units(*sampled) : std::nullopt;
+  return sampled && units ? divided(stream, *units, sampled->divisor) : nullptr;
+}
 
 void download_bits(const ArrayPtr& bits,
                    std::uint64_t rows,
@@ -113,7 +164,8 @@ Column upload(const Column& host, Stream& stream, vulkan::Transfer& transfer) {
     column.statistics.range = uploader.send_integers(*storage);
   } else {
     storage->encoding = Encoding::plain(host.type);
-    storage->values = uploader.send_plain();
+    storage->values = send_as_decimals(host, uploader, stream);
+    storage->values = storage->values ? storage->values : uploader.send_plain();
   }
   column.storage = std::move(storage);
   return column;

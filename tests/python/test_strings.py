@@ -375,3 +375,11 @@ def test_equal_views_are_equal_strings_only_within_a_chunk(ctx):
     repeated = [pa.concat_arrays([chunk] * 400)[1:] for chunk in chunks]
     views = pa.chunked_array([*chunks, *repeated])
     assert ctx.column(views).to_list() == views.to_pylist()
+
+
+@pytest.mark.parametrize("layout", [pa.string(), pa.string_view()])
+def test_strings_that_differ_in_one_byte_stay_apart(ctx, layout):
+    texts = ["a" * size for size in range(41)]
+    texts += [f"{text[:at]}b{text[at + 1 :]}" for text in texts for at in range(len(text))]
+    source = pa.array([*texts, None] * 3, layout)
+    assert pa.array(ctx.column(source)) == source

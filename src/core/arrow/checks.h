@@ -10,13 +10,21 @@
 namespace vc {
 
 template <typename... Args>
-void require_arrow(bool holds,
-                   std::string_view what,
-                   fmt::format_string<Args...> why,
-                   Args&&... args) {
-  if (!holds) {
-    fail(ErrorKind::InvalidArrow, "malformed Arrow data in '{}': {}", what,
-         fmt::format(why, std::forward<Args>(args)...));
+[[noreturn, gnu::noinline]] void refuse_arrow(std::string_view what,
+                                              fmt::string_view why,
+                                              Args... args) {
+  fail(ErrorKind::InvalidArrow, "malformed Arrow data in '{}': {}", what,
+       fmt::vformat(why, fmt::make_format_args(args...)));
+}
+
+// Cheap enough for each row.
+template <typename... Args>
+[[gnu::always_inline]] inline void require_arrow(bool holds,
+                                                 std::string_view what,
+                                                 fmt::format_string<Args...> why,
+                                                 Args&&... args) {
+  if (!holds) [[unlikely]] {
+    refuse_arrow(what, why.get(), args...);
   }
 }
 

@@ -1,6 +1,7 @@
 #include "core/arrow/column_import.h"
 
 #include <array>
+#include <bit>
 
 #include "core/arrow/checks.h"
 #include "core/arrow/layouts.h"
@@ -142,62 +143,92 @@ std::uint64_t ColumnImporter::string_bytes(const Chunk& chunk, const Extras& ext
 }
 
 template <typename Visit>
-void ColumnImporter::for_each_valid(std::uint64_t begin,
+void ColumnImporter::for_each_piece(std::uint64_t begin,
                                     std::uint64_t end,
                                     const Visit& visit) const {
   for (std::size_t i = std::ranges::upper_bound(starts_, begin) - starts_.begin() - 1; begin < end;
        ++i) {
-    const Chunk chunk = chunks_[i];
-    const std::uint64_t shift = chunk.offset - starts_[i];
-    for (const std::uint64_t stop = std::min(end, starts_[i + 1]); begin < stop; ++begin) {
-      if (chunk.validity == nullptr || get_bit(chunk.validity, begin + shift)) {
-        visit(chunk, extras_[i], begin + shift, begin);
+    Chunk piece = chunks_[i].from(begin - starts_[i]);
+    piece.rows = std::min(piece.rows, end - begin);
+    visit(piece, extras_[i], begin);
+    begin += piece.rows;
+  }
+}
+
+template <typename Visit>
+void ColumnImporter::for_each_valid(std::uint64_t begin,
+                                    std::uint64_t end,
+                                    const Visit& visit) const {
+  for_each_piece(begin, end, [&](const Chunk piece, const Extras& extras, std::uint64_t first) {
+    for (std::uint64_t i = 0; i < piece.rows; ++i) {
+      if (piece.validity == nullptr || get_bit(piece.validity, piece.offset + i)) {
+        visit(piece, extras, piece.offset + i, first + i);
       }
     }
+  });
+}
+
+// All are first taken to lie in their views, as a branch on that would often be mispredicted.
+void ColumnImporter::read_views(const Chunk& piece,
+                                const Extras& extras,
+                                std::uint64_t first,
+                                std::string_view* out) const {
+  const std::uint8_t* views = piece.values + (piece.offset * sizeof(StringView));
+  std::uint64_t outside = 0;
+  for (std::size_t i = piece.rows; i-- > 0;) {
+    const std::uint8_t* view = views + (i * sizeof(StringView));
+    const bool is_valid = piece.validity == nullptr || get_bit(piece.validity, piece.offset + i);
+    const std::uint32_t size = is_valid ? load_element<std::uint32_t>(view, 0) : 0;
+    prefetch(view, kPrefetchBytes);
+    out[i] = {reinterpret_cast<const char*>(view) + sizeof(size), size};
+    outside = (2 * outside) + (size > StringView::kMostInline ? 1 : 0);
+  }
+  const std::span<const void* const> buffers = extras.buffers;
+  for (; outside != 0; outside &= outside - 1) {
+    const auto i = static_cast<std::size_t>(std::countr_zero(outside));
+    const auto view = load_element<StringView>(views, i);
+    const auto buffer = static_cast<std::size_t>(view.buffer);
+    require_arrow(view.size > 0 && view.offset >= 0 && buffer < buffers.size() - 1 &&
+                      buffers[buffer] != nullptr && buffers.back() != nullptr &&
+                      std::int64_t{view.offset} + view.size <=
+                          load_element<std::int64_t>(buffers.back(), buffer),
+                  field_.name, "the view in row {} is outside its buffers", first + i);
+    out[i] = std::string_view(static_cast<const char*>(buffers[buffer]) + view.offset, view.size);
+  }
+}
+
+template <typename Offset>
+void ColumnImporter::read_offsets(const Chunk& piece,
+                                  const Extras& extras,
+                                  std::uint64_t first,
+                                  std::string_view* out) const {
+  const auto* data = static_cast<const char*>(extras.buffers[0]);
+  const auto size = load_element<Offset>(piece.values, extras.end);
+  for (std::size_t i = 0; i < piece.rows; ++i) {
+    const bool is_valid = piece.validity == nullptr || get_bit(piece.validity, piece.offset + i);
+    const auto begin = load_element<Offset>(piece.values, piece.offset + i);
+    const auto end = load_element<Offset>(piece.values, piece.offset + i + 1);
+    require_arrow(!is_valid || (begin >= 0 && begin <= end && end <= size &&
+                                (begin == end || data != nullptr)),
+                  field_.name, "the offsets of row {}, {} and {}, are outside its data", first + i,
+                  begin, end);
+    out[i] =
+        is_valid && begin != end ? std::string_view(data + begin, end - begin) : std::string_view();
   }
 }
 
 void ColumnImporter::read_strings(std::uint64_t first, std::span<std::string_view> out) const {
-  std::ranges::fill(out, std::string_view());
-  const auto read_each = [&](const auto& read) {
-    for_each_valid(
-        first, first + out.size(),
-        [&](const Chunk& chunk, const Extras& extras, std::uint64_t at, std::uint64_t row) {
-          out[row - first] = read(chunk.values, extras, at, row);
-        });
-  };
-  if (has_views()) {
-    return read_each([&](const std::uint8_t* views, const Extras& extras, auto at, auto row) {
-      const auto view = load_element<StringView>(views, at);
-      if (view.size >= 0 && view.size <= StringView::kMostInline) {
-        return std::string_view(reinterpret_cast<const char*>(views) + (at * sizeof(view)) + 4,
-                                view.size);
-      }
-      const auto buffer = static_cast<std::size_t>(view.buffer);
-      require_arrow(view.size > 0 && view.offset >= 0 && buffer < extras.buffers.size() - 1 &&
-                        extras.buffers[buffer] != nullptr && extras.buffers.back() != nullptr &&
-                        std::int64_t{view.offset} + view.size <=
-                            load_element<std::int64_t>(extras.buffers.back(), buffer),
-                    field_.name, "the view in row {} is outside its buffers", row);
-      return std::string_view(static_cast<const char*>(extras.buffers[buffer]) + view.offset,
-                              view.size);
-    });
-  }
-  const auto read_offsets = [&]<typename Offset>(Offset) {
-    read_each([&](const std::uint8_t* offsets, const Extras& extras, auto at, auto row) {
-      const auto begin = load_element<Offset>(offsets, at);
-      const auto end = load_element<Offset>(offsets, at + 1);
-      require_arrow(
-          begin >= 0 && begin <= end && end <= load_element<Offset>(offsets, extras.end) &&
-              (begin == end || extras.buffers[0] != nullptr),
-          field_.name, "the offsets of row {}, {} and {}, are outside its data", row, begin, end);
-      return begin == end ? std::string_view()
-                          : std::string_view(static_cast<const char*>(extras.buffers[0]) + begin,
-                                             end - begin);
-    });
-  };
-  offset_type(field_.layout.format) == Type::Int32 ? read_offsets(std::int32_t{})
-                                                   : read_offsets(std::int64_t{});
+  for_each_piece(first, first + out.size(),
+                 [&](const Chunk& piece, const Extras& extras, std::uint64_t row) {
+                   std::string_view* own = out.data() + (row - first);
+                   if (has_views()) {
+                     read_views(piece, extras, row, own);
+                   } else if (offset_type(field_.layout.format) == Type::Int32) {
+                     read_offsets<std::int32_t>(piece, extras, row, own);
+                   } else {
+                     read_offsets<std::int64_t>(piece, extras, row, own);
+                   }
+                 });
 }
 
 std::span<const std::uint8_t> ColumnImporter::views_from(std::uint64_t first) const {

@@ -44,8 +44,21 @@ class ColumnImporter {
   ColumnImporter(const ArrowSchema* schema, const Field* dictionary_of);
   [[nodiscard]] bool has_views() const { return !values_ && field_.layout.format[0] == 'v'; }
   [[nodiscard]] std::uint64_t string_bytes(const Chunk& chunk, const Extras& extras) const;
+  // Of at most kStringRun rows, the first of which is the column's row `first`.
+  void read_views(const Chunk& piece,
+                  const Extras& extras,
+                  std::uint64_t first,
+                  std::string_view* out) const;
+  template <typename Offset>
+  void read_offsets(const Chunk& piece,
+                    const Extras& extras,
+                    std::uint64_t first,
+                    std::string_view* out) const;
   void read_strings(std::uint64_t first, std::span<std::string_view> out) const;
   [[nodiscard]] std::span<const std::uint8_t> views_from(std::uint64_t first) const;
+  // Calls `visit(piece, extras, the column's row)` for each chunk's part of rows [begin, end).
+  template <typename Visit>
+  void for_each_piece(std::uint64_t begin, std::uint64_t end, const Visit& visit) const;
   // Calls `visit(chunk, extras, its row, the column's row)` for rows [begin, end) that are valid.
   template <typename Visit>
   void for_each_valid(std::uint64_t begin, std::uint64_t end, const Visit& visit) const;

@@ -1,4 +1,4 @@
-"""Times TPC-H or db-benchmark on this library, Polars and DuckDB, and prints the table.
+"""Times TPC-H, db-benchmark or reports on page views with this library, Polars and DuckDB, and prints the table.
 
 With --results, each engine can run in a process of its own, in any order. A time counts only once
 its answer agrees with DuckDB's, of which the file keeps a summary.
@@ -16,6 +16,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from workloads import engines, report
+from workloads.clicks import data as clicks
 from workloads.dataset import Dataset
 from workloads.db_benchmark import data as db_benchmark
 from workloads.results import QUERY_NAMES, Results
@@ -30,11 +31,16 @@ def parse_arguments() -> argparse.Namespace:
     add("suite", nargs="?", choices=QUERY_NAMES, help="without one, only reports on --results")
     add("--scale", type=float, default=10, help="of TPC-H")
     add("--money", choices=["decimal", "float64"], default="decimal", help="of TPC-H")
-    add("--rows", type=lambda text: int(float(text)), default=10**8, help="of db-benchmark")
+    add(
+        "--rows",
+        type=lambda text: int(float(text)),
+        default=10**8,
+        help="of db-benchmark or clicks",
+    )
     add("--keys", type=int, default=100, help="the values of db-benchmark's small group keys")
     add("--nulls", type=float, default=0, help="their share in db-benchmark, such as 0.05")
     add("--sorted", action="store_true", help="sort db-benchmark's rows by their keys")
-    add("--seed", type=int, default=0, help="of db-benchmark")
+    add("--seed", type=int, default=0, help="of db-benchmark or clicks")
     add("--plain-keys", action="store_true", help="no enums for peers; their faster time counts")
     add("--queries", nargs="+", help="such as q1 q6, or g1 j5")
     add("--engines", nargs="+", choices=ENGINES, default=ENGINES)
@@ -69,6 +75,9 @@ def describe_data(
             "W1" if a.scale == 10 else None,
             {"q": lambda: tpch.generate(a.scale, a.money)},
         )
+    if a.suite == "clicks":
+        title = f"Page views, {a.rows:,} rows, seed {a.seed}"
+        return title, None, {"c": lambda: clicks.generate(a.rows, a.seed)}
     title = (
         f"db-benchmark, {a.rows:,} {'sorted ' if a.sorted else ''}rows, {a.keys} keys, "
         f"{100 * a.nulls:g}% nulls, seed {a.seed}"

@@ -26,7 +26,8 @@ def _is_close(actual: tuple, expected: tuple) -> bool:
 def assert_same_answer(ours: Ours, peer: DuckDB, query: str) -> None:
     """Only floats may differ a little. Tied rows may swap, also across a LIMIT."""
     sql, _, limit = peer.sql[query].partition(" limit ")
-    expected = peer.fetch(sql)
+    limit, _, offset = limit.partition(" offset ")
+    expected = peer.fetch(sql).slice(int(offset or 0))
     actual = pa.table(ours.build(query).collect())
     assert expected.drop_null().num_rows > 0, "the data is too small to test this query"
     shape = (min(len(expected), int(limit or len(expected))), expected.num_columns)

@@ -108,8 +108,8 @@ class DuckDB:
             name: sql.format(**data.parameters)
             for name, sql in _queries(suite, "duckdb_sql").items()
         }
-        # TPC-H's results are small and ordered. Those of db-benchmark are large, in any order.
-        self._has_small_results = suite == "tpch"
+        # The results of db-benchmark are large, in any order. Others are small and ordered.
+        self._has_small_results = suite != "db_benchmark"
         if not self._has_small_results:
             connection.execute("set preserve_insertion_order = false")
 

@@ -8,6 +8,7 @@ QUERY_NAMES = {
     "tpch": [f"q{number}" for number in range(1, 23)],
     "db_benchmark": [f"g{number}" for number in range(1, 11)]
     + [f"j{number}" for number in range(1, 6)],
+    "clicks": [f"c{number}" for number in range(1, 21)],
 }
 PEERS = ("Polars", "DuckDB")
 

@@ -1,6 +1,6 @@
 """A result in a few numbers that do not depend on the order of its rows.
 
-Each row's integers, dates and strings are hashed together. Floats and decimals are summed with
+Each row's integers, times and strings are hashed together. Floats and decimals are summed with
 weights from that hash, so a right value in the wrong row shows too.
 """
 
@@ -41,7 +41,7 @@ def _words(array: pa.Array) -> np.ndarray:
         words = np.frombuffer(array.buffers()[1], np.uint64)[array.offset * step :: step][
             : len(array)
         ]
-    elif pa.types.is_integer(kind) or pa.types.is_date32(kind):
+    elif pa.types.is_integer(kind) or pa.types.is_temporal(kind):
         sign = "u" if pa.types.is_unsigned_integer(kind) else "i"
         words = _buffer(array, f"{sign}{kind.byte_width}", len(array)).astype(np.uint64)
     else:

@@ -2,25 +2,18 @@
 
 import math
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..dataset import Dataset
-
-CHUNK_ROWS = 1 << 20
+from ..parallel import CHUNK_ROWS, in_parallel
 
 
 def _labels(numbers: pa.Array | np.ndarray, digits: int = 0) -> pa.Array:
     text = pc.ascii_lpad(pc.cast(numbers, pa.string()), digits, "0")
     return pc.binary_join_element_wise("id", text, "")
-
-
-def _in_parallel(work: Callable, *arguments) -> list:
-    with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        return list(pool.map(work, *arguments))
 
 
 def _sorted_rows(keys: list[np.ndarray]) -> list[np.ndarray]:
@@ -54,7 +47,7 @@ def _table(
 
     rows = len(numbers["id1"])
     starts = range(0, rows, CHUNK_ROWS)
-    return pa.Table.from_batches(_in_parallel(chunk, starts, random.spawn(len(starts))))
+    return pa.Table.from_batches(in_parallel(chunk, starts, random.spawn(len(starts))))
 
 
 def for_group_by(
@@ -65,7 +58,7 @@ def for_group_by(
     many = max(rows // keys, 1)
     sizes = {"id1": keys, "id2": keys, "id3": many, "id4": keys, "id5": keys, "id6": many}
     sizes |= {"v1": 5, "v2": 15}
-    columns = _in_parallel(
+    columns = in_parallel(
         lambda size, random: random.integers(1, size + 1, rows, np.int32),
         sizes.values(),
         random.spawn(len(sizes)),
@@ -114,7 +107,7 @@ def for_join(rows: int, nulls: float = 0, is_sorted: bool = False, seed: int = 0
     recipes |= {
         name: (right[:count], "v2", 0) for count, name in enumerate(("small", "medium", "big"), 1)
     }
-    tables = _in_parallel(
+    tables = in_parallel(
         lambda recipe, random: table(*recipe, random), recipes.values(), random.spawn(4)
     )
     # id6 has a value for each row, so an enum would gain nothing.

@@ -1,0 +1,7 @@
+"""The reports for Polars."""
+
+import polars as pl
+
+from .frame_queries import queries
+
+QUERIES = queries(pl)

@@ -118,6 +118,23 @@ TEST_P(Order, FirstRowsByOneKey) {
   }
 }
 
+TEST_P(Order, FirstRowsThatTieInTheirLeadingBits) {
+  const Frame frame = {random.column("a", VC_BOOL, 40'000, Spread::Small, 0.05),
+                       random.column("b", VC_FLOAT64, 40'000, Spread::Extreme, 0.1)};
+  const Expr same = call("is_null", {col("row")});
+  for (const Sort& sort :
+       {Sort{{same}, {VC_DESCENDING}},
+        Sort{{same, col("b"), col("a")}, {VC_ASCENDING, VC_NULLS_FIRST, VC_DESCENDING}}}) {
+    const Query query = {RowIndex{"row"}, sort, Slice{.offset = 3, .length = 50}};
+    EXPECT_TRUE(agrees(frame, query));
+    const std::string text = explain(context, frame, query, VC_EXPLAIN_ANALYZE);
+    EXPECT_EQ(text.find("sort", text.rfind("among the first")) != std::string::npos &&
+                  text.find("over 40000 rows", text.rfind("among the first")) == std::string::npos,
+              !GetParam().has("optimize=0"))
+        << text;
+  }
+}
+
 TEST_P(Order, FirstRowsOfSortedInputAreSelected) {
   const Frame frame = {random.keys("a", Keys::Sorted, 40'000, 1)};
   for (const VcOrder order : {VC_ASCENDING, VC_DESCENDING}) {

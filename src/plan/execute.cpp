@@ -9,10 +9,10 @@
 #include "plan/join_flow.h"
 #include "plan/rewrite.h"
 #include "plan/scanning.h"
-#include "plan/selection.h"
 #include "plan/sharing.h"
 #include "plan/stream/reading.h"
 #include "plan/text/keys.h"
+#include "plan/top_rows.h"
 #include "plan/whole_column.h"
 
 namespace vc {
@@ -22,13 +22,11 @@ void keep_only(Flow& flow, const Names& needed) {
   std::erase_if(flow.scope, [&](const auto& entry) { return !needed.contains(entry.first.name); });
 }
 
-// Holds the words of the keys, and gives the keys. `prepare` makes their words mean enough.
-std::vector<Typed> hold_keys(Flow& flow,
-                             std::span<const ExprPtr> exprs,
-                             Typed (*prepare)(Flow&, const Typed&)) {
+// Holds words that are equal where the keys are, and gives the keys.
+std::vector<Typed> hold_keys(Flow& flow, std::span<const ExprPtr> exprs) {
   std::vector<Typed> keys = lower(flow, exprs);
   for (Typed& key : keys) {
-    key = prepare(flow, key);
+    key = key_for_equality(flow, key);
     std::ranges::copy(key.words(), std::back_inserter(flow.held));
   }
   return keys;
@@ -205,14 +203,9 @@ class Executor {
 
   Flow open_node(const Sort& node, const Plan& plan, const Names& needed) {
     Flow flow = open_input(plan, needed);
-    const std::vector<Typed> held = hold_keys(flow, node.keys, key_for_order);
+    std::vector<Typed> keys = lower(flow, node.keys);
     keep_only(flow, needed);
-    SortKeys keys{.values = std::exchange(flow.held, {})};
-    for (std::size_t i = 0; i < held.size(); ++i) {
-      keys.orders.insert(keys.orders.end(), held[i].words().size(), node.orders[i]);
-    }
-    return node.limit ? sort_first_rows(std::move(flow), keys, *node.limit)
-                      : sort_flow(std::move(flow), keys);
+    return sort_top_rows(std::move(flow), std::move(keys), node.orders, node.limit);
   }
 
   Flow open_node(const GroupBy& /*node*/, const Plan& plan, const Names& needed) {
@@ -224,7 +217,7 @@ class Executor {
     const auto& node = std::get<GroupBy>(plan.node);
     const auto [names, aggregates] = wanted(node.aggregates, plan, needed);
     Flow rows = open_input(plan, needed);
-    const std::vector<Typed> keys = hold_keys(rows, node.keys, key_for_equality);
+    const std::vector<Typed> keys = hold_keys(rows, node.keys);
     keep_only(rows, columns_of(aggregates));
     rows.note("key", [&] { return to_string(node.keys); });
     Flow groups = group_flow(std::move(rows), aggregates, names, node.maintains_order);
@@ -241,7 +234,7 @@ class Executor {
   // A flow that holds the keys, with only what is needed in scope.
   Flow open_grouped(const Plan& plan, const Names& needed, std::span<const ExprPtr> keys) {
     Flow flow = open_input(plan, needed);
-    hold_keys(flow, keys, key_for_equality);
+    hold_keys(flow, keys);
     keep_only(flow, needed);
     return flow;
   }

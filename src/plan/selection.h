@@ -4,12 +4,9 @@
 #include <span>
 #include <vector>
 
-#include "plan/sort_flow.h"
+#include "plan/flow.h"
 
 namespace vc {
-
-// As sort_flow(), but the result may lack any rows after the first `limit`.
-Flow sort_first_rows(Flow flow, const SortKeys& keys, std::uint64_t limit);
 
 // The quantiles of the live rows' values, as f64 constants of the flow.
 std::vector<ValueId> select_quantiles(Flow& flow,

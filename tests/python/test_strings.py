@@ -118,6 +118,21 @@ def test_sort(table):
     assert few["a"].to_list() == [A[i] for i in few["i"]]
 
 
+@pytest.mark.parametrize("descending", [False, True])
+@pytest.mark.parametrize("nulls_last", [False, True])
+@pytest.mark.parametrize("keys", [["s"], ["tie", "s"]])
+def test_first_rows_of_a_sort(each_device, monkeypatch, keys, descending, nulls_last):
+    monkeypatch.setenv("VC_TUNING", "thread_rows=2,few_strings=0,select_rows=64")
+    source = pl.DataFrame({"s": random_strings(3, 3000), "tie": [0, 1, 0] * 1000}).with_row_index()
+    table = vc.Context().from_arrow(source)
+    for rows in (5, 370):
+        options = {"descending": descending, "nulls_last": nulls_last}
+        query = table.sort(keys, **options).head(rows)
+        expected = source.sort(keys, **options, maintain_order=True).head(rows)
+        assert query.collect().to_dict() == expected.to_dict(as_series=False)
+        assert "among the first" in query.explain(analyze=True)
+
+
 def test_group_by(table):
     groups = collections.defaultdict(list)
     for a, b in zip(A, B, strict=True):

@@ -6,25 +6,18 @@
 #include "plan/text/recoding.h"
 
 namespace vc {
-namespace {
-
-bool is_key(const Typed& value) {
-  return !value.strings || value.strings->is_sorted;
-}
-
-}  // namespace
 
 Typed key_for_equality(Flow& flow, const Typed& value) {
-  Typed key = is_key(value) ? value : without_unused_strings(flow, value, false);
-  if (!is_key(key)) {
+  Typed key = is_ordered_by_words(value) ? value : without_unused_strings(flow, value, false);
+  if (!is_ordered_by_words(key)) {
     key.id = StringIndex(flow, key.strings).find(flow, key, 0);
   }
   return key;
 }
 
 Typed key_for_order(Flow& flow, const Typed& value) {
-  Typed key = is_key(value) ? value : without_unused_strings(flow, value, true);
-  if (is_key(key)) {
+  Typed key = is_ordered_by_words(value) ? value : without_unused_strings(flow, value, true);
+  if (is_ordered_by_words(key)) {
     return key;
   }
   const Strings& strings = *key.strings;
@@ -48,7 +41,8 @@ std::vector<ValueId> JoinKeys::of_first_side(Flow& flow, std::span<const Typed> 
   std::vector<Typed> used;
   for (const Typed& key : keys) {
     strings_.push_back(
-        used.emplace_back(is_key(key) ? key : without_unused_strings(flow, key, false)).strings);
+        used.emplace_back(is_ordered_by_words(key) ? key : without_unused_strings(flow, key, false))
+            .strings);
   }
   return of_other(flow, used);
 }
@@ -60,7 +54,7 @@ std::vector<ValueId> JoinKeys::of_other(Flow& flow, std::span<const Typed> keys)
     if (key.type.is_decimal() && !full_range(Type::Int64).contains(key.type.range())) {
       words.push_back(ExactMath(flow.program).high_of(key.exact(flow.program)));
     }
-    if (is_key(key) && key.strings == strings_[i]) {
+    if (is_ordered_by_words(key) && key.strings == strings_[i]) {
       words.push_back(key.id);
     } else {
       // A string that the first side lacks is no null, which might have partners.

@@ -6,6 +6,11 @@
 
 namespace vc {
 
+// Then it is a key as it stands.
+inline bool is_ordered_by_words(const Typed& value) {
+  return !value.strings || value.strings->is_sorted;
+}
+
 // The same values, whose words are equal exactly where the values are.
 Typed key_for_equality(Flow& flow, const Typed& value);
 // And whose words also rise as they do.

@@ -49,7 +49,7 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
     COMPILE_OPTIONS -mtune=sapphirerapids)
 endif()
 file(GLOB kernels cpu/kernels/*.cpp ops/pattern/*.cpp)
-vc_optimise_in_debug(${kernels} core/decimal_floats.cpp core/min_max.cpp cpu/group.cpp cpu/index.cpp cpu/movement.cpp cpu/tile_runner.cpp)
+vc_optimise_in_debug(${kernels} core/decimal_floats.cpp core/min_max.cpp cpu/group.cpp cpu/index.cpp cpu/matcher.cpp cpu/movement.cpp cpu/tile_runner.cpp)
 # UBSan would double the time that these take to compile, and intrinsics give it little to check.
 if(NOT MSVC)
   file(GLOB vectorised cpu/kernels/*.cpp core/decimal_floats.cpp core/min_max.cpp)

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "core/host_column.h"
+#include "cpu/matcher.h"
 #include "ops/hash.h"
 
 namespace vc::cpu {
@@ -63,20 +64,6 @@ std::uint64_t common_prefix(Bytes text, Bytes other) {
   return std::ranges::mismatch(text.subspan(done), other.subspan(done)).in1 - text.begin();
 }
 
-std::uint64_t run_automaton(Bytes text, std::span<const std::uint64_t> table, std::uint64_t state) {
-  state = state < table.size() / 64 ? state : 0;
-  for (std::size_t i = 0; i < text.size() && state > 1; ++i) {
-    const std::uint64_t row = state * 256;
-    // Most bytes leave the state as it is, and their loads then need not wait for each other.
-    while (i + 1 < text.size() &&
-           load_element<std::uint16_t>(table.data(), row + text[i]) == state) {
-      ++i;
-    }
-    state = load_element<std::uint16_t>(table.data(), row + text[i]);
-  }
-  return state;
-}
-
 std::uint64_t read_digits(Bytes text, std::uint64_t /*unused*/) {
   return std::accumulate(
       text.begin(), text.end(), std::uint64_t{0}, [](std::uint64_t number, std::uint8_t byte) {
@@ -119,10 +106,11 @@ void compute_bytes(Function function,
       return for_each_row([others = all_of(inputs.others)](Bytes text, std::uint64_t other) {
         return common_prefix(text, part_of(others, other, text.size()));
       });
-    case Function::RunAutomaton:
-      return for_each_row([&](Bytes text, std::uint64_t state) {
-        return run_automaton(text, inputs.table, state);
-      });
+    case Function::RunAutomaton: {
+      Matcher matcher(all_of(inputs.bytes), inputs.table);
+      return for_each_row(
+          [&](Bytes text, std::uint64_t state) { return matcher.run(text, state); });
+    }
     default:
       return for_each_row(read_digits);
   }

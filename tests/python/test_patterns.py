@@ -155,3 +155,11 @@ def test_a_malformed_regex_is_reported_with_the_position(ctx, pattern, position)
 def test_like_must_not_end_with_its_escape(ctx):
     with pytest.raises(vc.InvalidArgumentError, match="escape character"):
         matches(load(ctx, ["a"]), TEXT.str.like("a\\"))
+
+
+@pytest.mark.parametrize("parts", [["a"], ["ab"], ["aab"], ["abab", "ba"], ["bca", "c", "aa"]])
+def test_literals_at_every_place_in_longer_strings(ctx, parts):
+    rng = random.Random(5)
+    texts = ["".join(rng.choices("abc.", (1, 1, 1, 5), k=rng.randrange(70))) for _ in range(3000)]
+    expected = pl.Series(texts).str.contains(".*".join(parts)).to_list()
+    assert matches(load(ctx, texts), TEXT.str.like("%".join(["", *parts, ""]))) == expected

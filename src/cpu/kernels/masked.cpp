@@ -67,6 +67,28 @@ State count_true(Blocks values, Blocks mask, std::size_t blocks) {
   return state;
 }
 
+// Neighbours are added as they are widened, so a vector holds as many values as it can.
+template <std::integral T>
+State sum_short_integers(Blocks values, Blocks mask, std::size_t blocks) {
+  const Lanes<T> d;
+  const hn::Repartition<hwy::If<std::is_signed_v<T>, std::int64_t, std::uint64_t>, decltype(d)>
+      wide;
+  auto totals = hn::Zero(wide);
+  for (std::size_t block = 0; block < blocks; ++block) {
+    const std::uint64_t word = mask.word(block);
+    prefetch_after<T>(values.at(block));
+    for (std::size_t lane = 0; lane < kBlock; lane += hn::MaxLanes(d)) {
+      const auto next = hn::IfThenElseZero(mask_at(d, word, lane), load(d, values.at(block), lane));
+      if constexpr (sizeof(T) == 1) {
+        totals = hn::Add(totals, hn::SumsOf8(next));
+      } else {
+        totals = hn::Add(totals, hn::SumsOf4(next));
+      }
+    }
+  }
+  return State::of_total(hn::ReduceSum(wide, totals));
+}
+
 // For fewer than 2^31 rows. The low words wrap, and the sum of their upper halves tells how often.
 template <std::integral T>
 State sum_integers(Blocks values, Blocks mask, std::size_t blocks) {
@@ -143,7 +165,13 @@ Reduction find_reduction(Accumulation kind, Type input) {
     case Accumulation::CountTrue:
       return count_true;
     case Accumulation::SumInteger:
-      return with_integer(input, []<typename T>(T) -> Reduction { return sum_integers<T>; });
+      return with_integer(input, []<typename T>(T) -> Reduction {
+        if constexpr (sizeof(T) <= 2 && !kIsPortable) {
+          return sum_short_integers<T>;
+        } else {
+          return sum_integers<T>;
+        }
+      });
     case Accumulation::SumFloat:
       return sum_reals;
     case Accumulation::Max:

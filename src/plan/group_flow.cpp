@@ -26,6 +26,29 @@ bool has_only_keys(const Flow& rows) {
   });
 }
 
+// A guess from the types in scope, since the aggregates' own are not known yet.
+bool may_take_passes(const Flow& rows, std::span<const ExprPtr> aggregates) {
+  const bool measures_floats = !rows.driver().group_abilities().adds_floats &&
+                               std::ranges::any_of(rows.scope, [](const auto& entry) {
+                                 return entry.first.type.is_float();
+                               });
+  const bool ranks_strings = std::ranges::any_of(rows.scope, [](const auto& entry) {
+    return entry.first.strings && !entry.first.strings->is_sorted;
+  });
+  bool may = false;
+  for (const ExprPtr& root : aggregates) {
+    visit_nodes(*root, [&](const Expr& expr) {
+      const auto is = [&](Aggregate a, Aggregate b) {
+        return expr.kind == ExprKind::Aggregate && (expr.aggregate == a || expr.aggregate == b);
+      };
+      may = may || expr.aggregate_depth > 1 || is(Aggregate::Quantile, Aggregate::NUnique) ||
+            (measures_floats && is(Aggregate::Sum, Aggregate::Mean)) ||
+            (ranks_strings && is(Aggregate::Min, Aggregate::Max));
+    });
+  }
+  return may;
+}
+
 }  // namespace
 
 Flow group_flow(Flow rows,
@@ -37,7 +60,8 @@ Flow group_flow(Flow rows,
   if (maintains_order) {
     rows.held = {rows.row_index()};
   }
-  Grouping grouping(std::move(rows), keys);
+  const bool expects_passes = may_take_passes(rows, aggregates);
+  Grouping grouping(std::move(rows), keys, expects_passes);
   const Deferred first_row =
       maintains_order ? grouping.end_row(grouping.rows().held[0], numbers, false) : nullptr;
   const std::vector<Typed> results = lower_by_groups(grouping, aggregates);

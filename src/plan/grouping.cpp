@@ -28,14 +28,11 @@ std::uint64_t slots_for(std::uint64_t groups) {
 
 }  // namespace
 
-Grouping::Grouping(Flow rows, std::span<const ValueId> keys)
+Grouping::Grouping(Flow rows, std::span<const ValueId> keys, bool expects_passes)
     : rows_(std::move(rows)),
       packing_(rows_.program, keys, {.word_limit = kMostHashedKeys}),
       words_(packing_.pack(rows_.program, keys)) {
-  // Where floats cannot be added as they are, a pass measures them first.
-  if (!rows_.driver().group_abilities().adds_floats &&
-      std::ranges::any_of(rows_.carried(),
-                          [&](ValueId id) { return is_float(rows_.program[id].type); })) {
+  if (expects_passes) {
     run_costly_filters();
   }
   choose_strategy();

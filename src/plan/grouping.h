@@ -14,7 +14,8 @@ namespace vc {
 // place in a hash table, or its number in sorted order. Passes after the first use only that.
 class Grouping {
  public:
-  Grouping(Flow rows, std::span<const ValueId> keys);
+  // `expects_passes` is a hint that the rows will be read more than once.
+  Grouping(Flow rows, std::span<const ValueId> keys, bool expects_passes = false);
   Grouping(const Grouping&) = delete;
   Grouping& operator=(const Grouping&) = delete;
   ~Grouping() = default;

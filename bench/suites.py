@@ -1,4 +1,4 @@
-"""Times TPC-H, db-benchmark or reports on page views with this library, Polars and DuckDB, and prints the table.
+"""Times a suite of queries on this library, Polars and DuckDB, and prints the table.
 
 With --results, each engine can run in a process of its own, in any order. A time counts only once
 its answer agrees with DuckDB's, of which the file keeps a summary.

@@ -103,13 +103,18 @@ void get_features(VkPhysicalDevice physical, VkPhysicalDeviceFeatures2* all) {
 // With a budget, the host gets a heap of its own, as it has beside a discrete GPU.
 void get_memory(VkPhysicalDevice physical, VkPhysicalDeviceMemoryProperties2* all) {
   next<get_memory>(physical, all);
-  auto* heaps = find_in_chain<VkPhysicalDeviceMemoryBudgetPropertiesEXT>(
-      all, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT);
-  if (heaps != nullptr && imitation().budget != 0) {
+  if (imitation().budget == 0) {
+    return;
+  }
+  VkPhysicalDeviceMemoryProperties& memory = all->memoryProperties;
+  const std::uint32_t added = memory.memoryHeapCount++;
+  memory.memoryHeaps[added] = {.size = 1 << 30};
+  if (auto* heaps = find_in_chain<VkPhysicalDeviceMemoryBudgetPropertiesEXT>(
+          all, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT)) {
     heaps->heapBudget[0] = heaps->heapUsage[0] + imitation().budget;
-    const std::uint32_t added = all->memoryProperties.memoryHeapCount++;
-    heaps->heapBudget[added] = 1 << 30;
-    all->memoryProperties.memoryHeaps[added] = {.size = heaps->heapBudget[added]};
+    heaps->heapBudget[added] = memory.memoryHeaps[added].size;
+  } else {
+    memory.memoryHeaps[0].size = imitation().budget;
   }
 }
 

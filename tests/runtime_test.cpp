@@ -59,7 +59,7 @@ TEST_P(Runtime, FloatsWithFewDecimalPlacesArriveBitForBit) {
       for (const double outlier : {0.0, -0.0, 0.1 + 0.2, 1e5, 3e9, HUGE_VAL, std::nan("")}) {
         Data data = random.column("", VC_FLOAT64, 20'003, Spread::Small, step == 7 ? 0.1 : 0);
         for (int row = 0; Cell& cell : data.cells) {
-          cell.real = ((row++ - 10'000) * step + 3) / divisor;
+          cell.real = (((row++ - 10'000) * step) + 3) / divisor;
         }
         data.cells[100].real = outlier;
         EXPECT_TRUE(same_data(download(own, upload(own, data)), data));

@@ -69,7 +69,7 @@ std::optional<Column> encode_through(const StringSource& source,
   const HostBuffer slots = allocate_host_buffer(source.rows * sizeof(Slot));
   std::vector<StringSet::Added> added(ceil_div(source.rows, ThreadPool::kRangeSize));
   threads.for_each_range(source.rows, [&](std::uint64_t begin, std::uint64_t end) {
-    set.find(source, begin, end, added[begin / ThreadPool::kRangeSize], slots.get(), sizeof(Slot));
+    set.find(source, begin, end, added[begin / ThreadPool::kRangeSize], slots, sizeof(Slot));
   });
   if (set.is_overfull()) {
     return std::nullopt;

@@ -192,13 +192,13 @@ void StringSet::find(const StringSource& source,
                      std::uint64_t begin,
                      std::uint64_t end,
                      Added& added,
-                     std::uint8_t* out,
+                     const HostBuffer& out,
                      unsigned width) {
   if (is_overfull()) {
     return;
   }
   with_unsigned(width, [&]<typename Slot>(Slot) {
-    RangeFinder<Slot> finder(*this, source, added, out, end - begin);
+    RangeFinder<Slot> finder(*this, source, added, out.get(), end - begin);
     while (source.views && begin < end) {
       begin = finder.find_by_views(begin, end);
     }

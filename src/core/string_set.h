@@ -27,7 +27,7 @@ class StringSet {
             std::uint64_t begin,
             std::uint64_t end,
             Added& added,
-            std::uint8_t* out,
+            const HostBuffer& out,
             unsigned width);
 
  private:

@@ -1,0 +1,1 @@
+"""Operations over every type and shape of data, beside Polars."""

@@ -154,6 +154,16 @@ TEST_P(Expressions, EveryCast) {
   expect_agreement(frame, exprs);
 }
 
+TEST_P(Expressions, IsInOverFewValues) {
+  Expr expr = call("is_in", {col("a")});
+  for (const std::int64_t member : {-1000, -7, -1, 0, 3, 4, 11}) {
+    expr.literals.push_back(from_scalar(vc_int(member)));
+  }
+  for (const VcType type : {VC_INT8, VC_UINT64}) {
+    expect_agreement({random.column("a", type, 5000, Spread::Small, 0.1)}, {expr});
+  }
+}
+
 TEST_P(Expressions, IsIn) {
   const Frame frame = every_type(random, Spread::Extreme);
   std::vector<Expr> exprs;

@@ -37,6 +37,19 @@ TEST_P(Order, SortOfWideKeysThatRepeat) {
   }
 }
 
+// The one row out of place lies at the edge of a block, a tile or a task of the CPU's.
+TEST_P(Order, SortOfRowsThatAreAlmostInOrder) {
+  for (const std::size_t odd_one : {0, 1, 64, 512, 2048, 4999}) {
+    Data keys{.name = "a", .type = VC_INT64};
+    for (std::size_t row = 0; row < 5000; ++row) {
+      keys.cells.push_back(integer_cell(row == odd_one ? -1 : Int128{row / 2}));
+    }
+    for (const VcOrder order : {VC_ASCENDING, VC_DESCENDING}) {
+      EXPECT_TRUE(agrees({keys}, {RowIndex{"row"}, Sort{{col("a")}, {order}}})) << odd_one;
+    }
+  }
+}
+
 // From `many_rows` on, a back end is given the nulls of a single key.
 TEST_P(Order, SortOfManyRowsWithNulls) {
   for (const auto& [spread, nulls] : {std::pair(Spread::Extreme, 0.05),

@@ -99,6 +99,9 @@ class SampleSort {
         ranks_({.program = program_}, lower_ranks()) {}
 
   std::vector<Column> run() {
+    if (is_in_order()) {
+      return inputs_;
+    }
     if (planned_buckets(all_.size(), runtime_.tuning) == 1 && !has_nulls_) {
       for (const Column& input : inputs_) {
         outputs_.push_back(NewColumn::copy_of(runtime_, input));
@@ -124,12 +127,47 @@ class SampleSort {
         lower_rank(program_, lower_canonical(program_, program_.load(0, inputs_[0])), descending_)};
   }
 
+  // Most rows in no order show that in their first block.
+  [[nodiscard]] bool is_in_order() const {
+    std::atomic<bool> holds = !has_nulls_;
+    const auto check = [&](const Rows& rows) {
+      std::uint64_t last = 0;
+      RankReader(runtime_, ranks_, inputs_[0])
+          .for_each_tile(rows, [&](const Rows& tile, Blocks ranks) {
+            const std::span words(reinterpret_cast<const std::uint64_t*>(ranks.data), tile.size());
+            if (last > words.front() || !std::ranges::is_sorted(words)) {
+              holds = false;
+            }
+            last = words.back();
+          });
+    };
+    check({.end = std::min<std::uint64_t>(all_.end, kBlock)});
+    if (holds) {
+      runtime_.for_each_task(all_, [&](const Rows& rows) {
+        if (holds) {
+          check({.begin = rows.begin, .end = std::min(rows.end + 1, all_.end)});
+        }
+      });
+    }
+    return holds;
+  }
+
+  // Then each rank is a bucket.
+  [[nodiscard]] bool has_few_ranks() const {
+    return has_range(inputs_[0].type) && inputs_[0].statistics.range.span() < kMostBuckets;
+  }
+
   void fill_validity(std::uint64_t valid_rows) const {
     std::memset(outputs_[0].validity(), 0, buffer_bytes(0, all_.size()));
     append_bits(nullptr, 0, valid_rows, outputs_[0].validity(), 0);
   }
 
   void choose_splitters() {
+    if (has_few_ranks()) {
+      splitters_.resize(inputs_[0].statistics.range.span() + 2);
+      std::iota(splitters_.begin(), splitters_.end(), 0);
+      return;
+    }
     std::vector<std::uint64_t> sample(planned_buckets(all_.size(), runtime_.tuning) * kSamplesEach);
     std::size_t taken = 0;
     RankReader reader(runtime_, ranks_, inputs_[0]);
@@ -174,8 +212,12 @@ class SampleSort {
     RankReader(runtime_, ranks_, inputs_[0])
         .for_each_tile(rows, [&](const Rows& tile, Blocks ranks) {
           operands[0] = ranks;
-          search(operands.data(), tile.pieces(kBlock),
-                 reinterpret_cast<std::uint8_t*>(found.data()));
+          if (has_few_ranks()) {
+            std::memcpy(found.data(), ranks.data, tile.size() * sizeof(found[0]));
+          } else {
+            search(operands.data(), tile.pieces(kBlock),
+                   reinterpret_cast<std::uint8_t*>(found.data()));
+          }
           if (has_nulls_) {
             classify_nulls(tile, found);
           }

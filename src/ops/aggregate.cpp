@@ -18,6 +18,11 @@ Accumulator main_accumulator(Program& program, Aggregate aggregate, ValueId inpu
   switch (aggregate) {
     case Aggregate::Min:
     case Aggregate::Max:
+      // A CPU's vectors then hold twice as many.
+      if (!is_float(type) && byte_width(type) <= 4) {
+        return {Accumulation::Max,
+                lower_rank(program, input, aggregate == Aggregate::Min, Type::UInt32)};
+      }
       return {Accumulation::Max, rank_without_nans(program, input, aggregate == Aggregate::Min)};
     case Aggregate::First:
       return {Accumulation::First, input};

@@ -47,7 +47,7 @@ enum class Accumulation : std::uint8_t {
   CountTrue,   // `low` counts.
   SumInteger,  // `high` and `low` are a 128-bit total in two's complement.
   SumFloat,    // `low` is the bits of an f64 total.
-  Max,         // `low` is the largest u64.
+  Max,         // `low` is the largest u64 or u32.
   First,       // `low` is the value's bits. `high` is 0 for no row, else odd if the value is valid.
   Last,
 };

@@ -51,15 +51,14 @@ ValueId lower_canonical(Program& program, ValueId value) {
   return is_float(program[value].type) ? program.apply(Function::Canonical, {value}) : value;
 }
 
-ValueId lower_rank(Program& program, ValueId value, bool descending) {
+ValueId lower_rank(Program& program, ValueId value, bool descending, Type result) {
   const Type type = program[value].type;
   const Range range = is_float(type) ? float_key_range(type) : program[value].range;
-  const ValueId word = lower_word(program, value);
+  const ValueId word = is_float(type) ? lower_word(program, value) : program.convert(value, result);
   // The subtraction wraps, which undoes the wrapping of negative values.
-  const ValueId rank = descending ? program.call(Function::Subtract, Type::UInt64,
-                                                 {word_constant(program, range.max), word})
-                                  : program.call(Function::Subtract, Type::UInt64,
-                                                 {word, word_constant(program, range.min)});
+  const ValueId rank =
+      descending ? program.apply(Function::Subtract, {program.number(result, range.max), word})
+                 : program.apply(Function::Subtract, word, range.min);
   return program.bounded(rank, {.min = 0, .max = range.span()});
 }
 

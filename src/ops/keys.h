@@ -18,7 +18,8 @@ ValueId lower_canonical(Program& program, ValueId value);
 
 // A u64 that rises with the value, or falls with it, and takes as few bits as its range allows.
 // Floats keep every bit: -0 is below 0, and NaNs lie beyond the infinity of their sign.
-ValueId lower_rank(Program& program, ValueId value, bool descending);
+// `result` may be UInt32 for an integer of no more bits.
+ValueId lower_rank(Program& program, ValueId value, bool descending, Type result = Type::UInt64);
 // The value of a rank. `statistics` are those of the ranked value.
 Scalar value_of_rank(Type type, const Statistics& statistics, bool descending, std::uint64_t rank);
 ValueId lower_from_rank(Program& program, const Value& ranked, bool descending, ValueId rank);

@@ -148,9 +148,9 @@ Aggregator::Recipe Aggregator::add_decimals(const Expr& expr, const Typed& input
   return recipe;
 }
 
-// The first bytes first, so that only the strings that have those are ranked.
+// A rough order first, so that only the strings that tie in that are ranked.
 Aggregator::Recipe Aggregator::extreme_string(const Expr& expr, const Typed& input) {
-  const ValueId head = map_strings(flow_, input, first_bytes);
+  const ValueId head = rough_order(flow_, input);
   return {.parts = {{.expr = &expr, .input = head}},
           .finish = [this, &expr, input, head](std::span<const Deferred> parts) {
             const ValueId best = spread(parts[0](), expr.aggregate);

@@ -5,6 +5,7 @@
 
 #include "plan/flow.h"
 #include "plan/local_time.h"
+#include "plan/tabulate.h"
 
 namespace vc {
 namespace {
@@ -96,16 +97,8 @@ class Calendar {
 ValueId for_each_day(const Site& site,
                      ValueId day,
                      const std::function<ValueId(Calendar, ValueId)>& compute) {
-  const Range days = site.program[day].range;
-  if (site.flow == nullptr ||
-      days.span() >= std::min<std::uint64_t>(site.flow->rows() / 64, 1 << 16)) {
-    return compute(Calendar(site.program), day);
-  }
-  Flow each = site.flow->fresh(days.span() + 1);
-  each.note("let", [&] { return fmt::format("{} for each day", to_string(site.expr)); });
-  const ValueId result =
-      compute(Calendar(each.program), each.program.apply(Add, each.row_index(), days.min));
-  return site.flow->fetch(each.column(result), site.program.apply(Subtract, day, days.min));
+  return tabulated(
+      site, day, [&](Program& program, ValueId each) { return compute(Calendar(program), each); });
 }
 
 // One of them is 0.

@@ -7,12 +7,16 @@
 #include "plan/calendar.h"
 #include "plan/lower_exact.h"
 #include "plan/lower_primitive.h"
+#include "plan/tabulate.h"
 #include "plan/text/functions.h"
 
 namespace vc {
 namespace {
 
 using enum Function;
+
+// A search among so few is as quick as a table.
+constexpr std::size_t kFewMembers = 4;
 
 bool is_primitive_call(Function function, std::span<const Operand> operands) {
   const DataType& left = operands.front().type();
@@ -110,6 +114,11 @@ Typed lower_call(const Site& site, std::vector<Operand> operands) {
   const std::span<Operand> last =
       std::span(operands).last(std::min<std::size_t>(operands.size(), 2));
   adapt(program, last.front(), last.back());
+  // With checks, the unused operand might have failed one.
+  if (site.expr.function == FillNull && !last[0].literal && !program[last[0].value.id].nullable &&
+      last[0].type() == last[1].type() && program.checks().empty()) {
+    return last[0].value;
+  }
   if (is_primitive_call(site.expr.function, last) || signature == Signature::NullTest ||
       signature == Signature::Logic) {
     return Typed::primitive(program, lower_primitive_call(site, operands));
@@ -158,7 +167,11 @@ ValueId lower_membership(const Site& site, const Typed& value) {
             : member.scalar);
   }
   if (is_primitive || value.type.is_float() || value.type == Type::Null) {
-    return lower_is_in(site.program, value.id, scalars);
+    const auto search = [&](Program& program, ValueId id) {
+      return lower_is_in(program, id, scalars);
+    };
+    return members.size() > kFewMembers ? tabulated(site, value.id, search)
+                                        : search(site.program, value.id);
   }
   return value.type.is_text() ? is_among_text(site, value)
                               : is_among_units(site.program, value, members);

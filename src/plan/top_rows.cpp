@@ -149,11 +149,14 @@ Column best_merits(Flow sample) {
   return sample.sort(best, std::nullopt, true).keys;
 }
 
-// Words that rise as the keys do, up to the first string that would have to be ranked.
-SortKeys leading_words(std::span<const Typed> keys, std::span<const KeyOrder> orders) {
+// Words that never fall as the keys rise. They end with the first string that would have to be
+// ranked.
+SortKeys leading_words(Flow& flow, std::span<const Typed> keys, std::span<const KeyOrder> orders) {
   SortKeys words;
-  for (std::size_t i = 0; i < keys.size() && is_ordered_by_words(keys[i]); ++i) {
-    std::ranges::copy(keys[i].words(), std::back_inserter(words.values));
+  for (std::size_t i = 0; i < keys.size() && (i == 0 || is_ordered_by_words(keys[i - 1])); ++i) {
+    std::ranges::copy(
+        is_ordered_by_words(keys[i]) ? keys[i].words() : std::vector{rough_order(flow, keys[i])},
+        std::back_inserter(words.values));
     words.orders.resize(words.values.size(), orders[i]);
   }
   return words;
@@ -195,11 +198,10 @@ class TopRows {
     if (can_gain() && !flow_.program.checks().empty()) {
       go_on_with(flow_.materialized());
     }
-    const bool has_merits = is_ordered_by_words(keys_[0]);
-    if (has_merits && can_gain()) {
+    if (can_gain()) {
       take(up_to_merit(Sample(flow_.rows(), limit)), limit);
     }
-    if ((!has_merits || flow_.driver().options().computes) && can_gain()) {
+    if (flow_.driver().options().computes && can_gain()) {
       if (std::optional<Flow> passing = up_to_row(Sample(flow_.rows(), limit))) {
         take(std::move(*passing), limit);
       }
@@ -234,7 +236,7 @@ class TopRows {
   }
 
   [[nodiscard]] Flow up_to_merit(const Sample& sample) {
-    const SortKeys words = leading_words(keys_, orders_);
+    const SortKeys words = leading_words(flow_, keys_, orders_);
     const Merits merits(flow_.program, words);
     const ValueId merit = merits.value();
     Flow passing = flow_;
@@ -259,7 +261,7 @@ class TopRows {
     for (std::size_t i = 0; i < keys_.size(); ++i) {
       const Typed& key = keys_[i];
       if (is_ordered_by_words(key)) {
-        add_packed(leading_words({&key, 1}, orders_.subspan(i)));
+        add_packed(leading_words(flow, {&key, 1}, orders_.subspan(i)));
         continue;
       }
       add_packed({.values = {program.apply(orders_[i].nulls_last ? IsNull : IsNotNull, {key.id})}});

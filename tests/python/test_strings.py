@@ -398,3 +398,30 @@ def test_strings_that_differ_in_one_byte_stay_apart(ctx, layout):
     texts += [f"{text[:at]}b{text[at + 1 :]}" for text in texts for at in range(len(text))]
     source = pa.array([*texts, None] * 3, layout)
     assert pa.array(ctx.column(source)) == source
+
+
+@pytest.mark.parametrize("test", COMPARISONS)
+def test_two_dictionaries_are_compared_by_their_codes(ctx, test):
+    rng = random.Random(6)
+    a, b = (
+        rng.choices([None, *letters], k=3000) for letters in (["", "b", "bb", "d", "z"], "abcd")
+    )
+    table = ctx.from_arrow(pa.table({"a": a, "b": b}))
+    cases = [
+        (test(col("a"), col("b")), each(test, a, b)),
+        (test(col("b"), col("a")), each(test, b, a)),
+    ]
+    check(table, cases)
+
+
+def test_extremes_of_strings_with_long_shared_prefixes(every_ctx):
+    rng = random.Random(7)
+    stems = ["/a/long/shared/path/", "/a/long/shared/", "/a/long/shared/path/\xff", "/b", ""]
+    texts = [rng.choices(stems, (20, 1, 1, 1, 1))[0] + str(rng.randrange(999)) for _ in range(600)]
+    table = every_ctx.from_arrow(pa.table({"s": texts, "k": list(range(100)) * 6}))
+    groups = table.group_by("k", maintain_order=True).agg(least=col("s").min(), most=col("s").max())
+    assert groups.collect().to_dict() == {
+        "k": list(range(100)),
+        "least": [min(texts[k::100]) for k in range(100)],
+        "most": [max(texts[k::100]) for k in range(100)],
+    }

@@ -44,7 +44,7 @@ def _join(how: str) -> Operation:
 
 def _many_maxima(t: Any, x: Any) -> Any:
     few = t.head(200_000)
-    return few.select((x.col("a") * (i % 2)).max().alias(str(i)) for i in range(COPIES))
+    return few.select((x.col("a") * i).max().alias(str(i)) for i in range(COPIES))
 
 
 OPERATIONS = {

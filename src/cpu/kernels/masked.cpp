@@ -142,8 +142,9 @@ State sum_reals(Blocks values, Blocks mask, std::size_t blocks) {
   return {.low = std::bit_cast<std::uint64_t>(totals[0])};
 }
 
+template <typename T>
 State largest(Blocks values, Blocks mask, std::size_t blocks) {
-  const Lanes<std::uint64_t> d;
+  const Lanes<T> d;
   auto even = hn::Zero(d);
   auto odd = hn::Zero(d);
   for (std::size_t block = 0; block < blocks; ++block) {
@@ -175,7 +176,7 @@ Reduction find_reduction(Accumulation kind, Type input) {
     case Accumulation::SumFloat:
       return sum_reals;
     case Accumulation::Max:
-      return largest;
+      return input == Type::UInt32 ? largest<std::uint32_t> : largest<std::uint64_t>;
     default:
       return nullptr;
   }

@@ -4,7 +4,9 @@
 #include <array>
 #include <ranges>
 
+#include "core/host_column.h"
 #include "ops/keys.h"
+#include "plan/tabulate.h"
 #include "plan/text/recoding.h"
 #include "plan/text/string_index.h"
 
@@ -15,6 +17,10 @@ using enum Function;
 
 // Up to here, comparing with each member beats a search.
 constexpr std::size_t kFewMembers = 4;
+// The host searches one dictionary for the strings of another only where that is a small part of
+// the work.
+constexpr std::uint64_t kRowsASearch = 256;
+constexpr std::uint64_t kMostSearches = 4096;
 
 bool is_searchable(const Strings& strings) {
   return strings.is_sorted && strings.host;
@@ -64,6 +70,19 @@ ValueId compare_with_one(Flow& flow, Function comparison, const Typed& text, con
                        .size = in.program.number(Type::Int64, (*one.host)[0].size())};
     return compare_spans(in, comparison, span, literal);
   });
+}
+
+// The right strings are the odd numbers, and each left one is one of those or lies between two.
+ValueId compare_dictionaries(Flow& flow, Function comparison, const Typed& a, const Typed& b) {
+  std::vector<std::int64_t> places(a.strings->count());
+  for (std::size_t code = 0; code < places.size(); ++code) {
+    const auto [first, end] = codes_equal_to(*b.strings, (*a.strings->host)[code]);
+    places[code] = static_cast<std::int64_t>(first + end);
+  }
+  Program& program = flow.program;
+  const ValueId odd =
+      program.apply(Add, program.apply(Multiply, program.convert(b.id, Type::Int64), 2), 1);
+  return program.apply(comparison, {flow.fetch(make_host_column(places), a.id), odd});
 }
 
 // A prefix or a suffix is as long as its literal.
@@ -161,6 +180,10 @@ ValueId compare_text(const Site& site, const Typed& a, const Typed& b) {
     return program.apply(comparison,
                          {program.convert(a.id, Type::Int64), program.convert(b.id, Type::Int64)});
   }
+  if (is_searchable(*a.strings) && is_searchable(*b.strings) &&
+      a.strings->count() <= std::min(flow.rows() / kRowsASearch, kMostSearches)) {
+    return compare_dictionaries(flow, comparison, a, b);
+  }
   const Span left = Span::of(flow, *a.strings, a.id);
   const Span right = Span::of(flow, *b.strings, b.id);
   return program.null_like(program.null_like(compare_spans(flow, comparison, left, right), a.id),
@@ -211,13 +234,8 @@ ValueId is_among_text(const Site& site, const Typed& text) {
     }
   }
   if (codes.empty() || codes.size() > kFewMembers) {
-    if (text.strings->count() > site.flow->rows() / 2) {
-      return lower_is_in(program, text.id, codes);
-    }
-    Flow each = site.flow->fresh(text.strings->count());
-    each.note("let", [&] { return fmt::format("{} for each code", to_string(site.expr)); });
-    return site.flow->fetch(each.column(lower_is_in(each.program, each.row_index(), codes)),
-                            text.id);
+    return tabulated(site, text.id,
+                     [&](Program& own, ValueId code) { return lower_is_in(own, code, codes); });
   }
   ValueId found = program.apply(Equal, text.id, codes[0].integer);
   for (const Scalar& code : std::span(codes).subspan(1)) {

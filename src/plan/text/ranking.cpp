@@ -30,14 +30,8 @@ Flow sort_within_groups(Flow tied, const Strings& strings) {
   Program& program = tied.program;
   const Span own = Span::of(tied, strings, tied.held[kCode]).after(program, tied.held[kDepth]);
   const Span pivot = Span::of(tied, strings, tied.held[kPivot]).after(program, tied.held[kDepth]);
-  const ValueId same = common_prefix(tied, own, pivot);
-  const ValueId next = first_bytes(tied, own.after(program, same));
-  // Below the pivot, more in common comes later. Above it, more in common comes sooner.
-  const ValueId is_above =
-      program.apply(Greater, {next, first_bytes(tied, pivot.after(program, same))});
-  const ValueId mirrored = program.apply(
-      Subtract, {program.number(Type::Int64, (2 * Int128{strings.longest}) + 1), same});
-  const SortKeys keys{{tied.held[kRank], program.apply(IfElse, {is_above, mirrored, same}), next}};
+  const auto [same, place, next] = place_beside(tied, own, pivot, strings.longest);
+  const SortKeys keys{{tied.held[kRank], place, next}};
   const ValueId depth = program.apply(Add, program.apply(Add, {tied.held[kDepth], same}), 7);
   tied.held = {tied.held[kCode], depth, keys.values[0], keys.values[1], next};
   tied.note("let", [] { return "the next bytes of the strings that tie"; });

@@ -1,6 +1,7 @@
 #include "plan/text/spans.h"
 
 #include <array>
+#include <bit>
 
 #include "plan/text/long_rows.h"
 
@@ -258,6 +259,47 @@ ValueId matches(Flow& flow, const Span& span, const Automaton& automaton) {
   }
   return program.apply(And, {program.apply(NotEqual, state, 0),
                              program.apply(LessEqual, state, automaton.last_accepting)});
+}
+
+Placing place_beside(Flow& flow, const Span& own, const Span& pivot, std::uint64_t longest) {
+  Program& program = flow.program;
+  const ValueId same = common_prefix(flow, own, pivot);
+  const ValueId next = first_bytes(flow, own.after(program, same));
+  // Below the pivot, more in common comes later. Above it, more in common comes sooner.
+  const ValueId is_above =
+      program.apply(Greater, {next, first_bytes(flow, pivot.after(program, same))});
+  const ValueId mirrored =
+      program.apply(Subtract, {program.number(Type::Int64, (2 * Int128{longest}) + 1), same});
+  return {.same = same, .place = program.apply(IfElse, {is_above, mirrored, same}), .next = next};
+}
+
+ValueId rough_order(Flow& flow, const Typed& text) {
+  const Strings& strings = *text.strings;
+  // One string might be a null's, or empty.
+  Flow one = flow.fresh(1);
+  one.note("let", [] { return "a typical string"; });
+  const auto candidate = [&](std::uint64_t third) {
+    return Span::of(one, strings, one.program.number(Type::Int64, third * strings.count() / 3));
+  };
+  const Span a = candidate(1);
+  const Span b = candidate(2);
+  const ValueId is_longer = one.program.apply(Greater, {a.size, b.size});
+  const Table pivot =
+      one.collect(std::array{one.program.apply(IfElse, {is_longer, a.begin, b.begin}),
+                             one.program.apply(IfElse, {is_longer, a.size, b.size})});
+  return map_strings(flow, text, [&](Flow& rows, const Span& own) {
+    Program& program = rows.program;
+    const ValueId first = program.number(Type::Int64, 0);
+    const Placing placing = place_beside(rows, own,
+                                         {.bytes = strings.bytes,
+                                          .begin = rows.fetch(pivot.columns[0], first),
+                                          .size = rows.fetch(pivot.columns[1], first)},
+                                         strings.longest);
+    const auto bits = static_cast<int>(std::bit_width((2 * strings.longest) + 1));
+    const ValueId place = program.convert(placing.place, Type::UInt64);
+    return program.apply(Add, {program.apply(Multiply, place, Int128{1} << (64 - bits)),
+                               program.apply(ShiftRight, placing.next, bits)});
+  });
 }
 
 ValueId compare_spans(Flow& flow, Function comparison, const Span& a, const Span& b) {

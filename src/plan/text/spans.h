@@ -32,6 +32,18 @@ ValueId find_char(Flow& flow, const Span& span, ValueId number);
 ValueId common_prefix(Flow& flow, const Span& a, const Span& b);
 ValueId matches(Flow& flow, const Span& span, const Automaton& automaton);
 
+// Where a string lies beside a pivot. Strings rise as their `place` and then their `next` do.
+struct Placing {
+  ValueId same = 0;   // The bytes that the two share.
+  ValueId place = 0;  // An i64 from 0 to twice the longest, plus one.
+  ValueId next = 0;   // The first_bytes() after those.
+};
+Placing place_beside(Flow& flow, const Span& own, const Span& pivot, std::uint64_t longest);
+
+// A u64 that never falls as the strings rise, and is null where they are. It skips what they share
+// with a typical one, so it tells most paths and addresses apart.
+ValueId rough_order(Flow& flow, const Typed& text);
+
 ValueId compare_spans(Flow& flow, Function comparison, const Span& a, const Span& b);
 
 }  // namespace vc

@@ -29,12 +29,24 @@ bool starts_char(std::uint8_t byte) {
   return (byte & 0xC0) != 0x80;
 }
 
-std::uint64_t first_bytes(Bytes text, std::uint64_t /*unused*/) {
-  std::uint64_t key = std::min<std::size_t>(text.size(), 8);
-  for (std::size_t i = 0; i < std::min<std::size_t>(text.size(), 7); ++i) {
-    key |= std::uint64_t{text[i]} << (56 - (8 * i));
+// Eight bytes, with zeros past the end. Two loads that overlap are quicker than a loop.
+[[gnu::always_inline]] inline std::uint64_t first_word(Bytes text) {
+  const std::size_t size = text.size();
+  const std::uint8_t* data = text.data();
+  if (size >= 8) {
+    return load_element<std::uint64_t>(data, 0);
   }
-  return key;
+  if (size >= 4) {
+    return load_element<std::uint32_t>(data, 0) |
+           std::uint64_t{load_element<std::uint32_t>(data + size - 4, 0)} << (8 * (size - 4));
+  }
+  const auto placed = [&](std::size_t at) { return std::uint64_t{data[at]} << (8 * at); };
+  return size == 0 ? 0 : placed(0) | placed(size / 2) | placed(size - 1);
+}
+
+std::uint64_t first_bytes(Bytes text, std::uint64_t /*unused*/) {
+  return (__builtin_bswap64(first_word(text)) & ~std::uint64_t{0xFF}) |
+         std::min<std::size_t>(text.size(), 8);
 }
 
 std::uint64_t hash_bytes(Bytes text, std::uint64_t seed) {
@@ -42,7 +54,7 @@ std::uint64_t hash_bytes(Bytes text, std::uint64_t seed) {
   for (; text.size() >= 8; text = text.subspan(8)) {
     hash = mix(hash ^ load_element<std::uint64_t>(text.data(), 0));
   }
-  return text.empty() ? hash : mix(hash ^ load_bits(text.data(), text.size()));
+  return text.empty() ? hash : mix(hash ^ first_word(text));
 }
 
 std::uint64_t count_chars(Bytes text, std::uint64_t /*unused*/) {
@@ -57,11 +69,14 @@ std::uint64_t find_char(Bytes text, std::uint64_t number) {
 
 std::uint64_t common_prefix(Bytes text, Bytes other) {
   const std::size_t size = std::min(text.size(), other.size());
-  std::size_t done = 0;
-  while (done + 8 <= size && std::memcmp(&text[done], &other[done], 8) == 0) {
-    done += 8;
+  for (std::size_t done = 0; done < size; done += 8) {
+    const std::uint64_t differences =
+        first_word(text.subspan(done, size - done)) ^ first_word(other.subspan(done, size - done));
+    if (differences != 0) {
+      return done + (std::countr_zero(differences) / 8);
+    }
   }
-  return std::ranges::mismatch(text.subspan(done), other.subspan(done)).in1 - text.begin();
+  return size;
 }
 
 std::uint64_t read_digits(Bytes text, std::uint64_t /*unused*/) {
@@ -70,6 +85,12 @@ std::uint64_t read_digits(Bytes text, std::uint64_t /*unused*/) {
         return byte >= '0' && byte <= '9' ? (10 * number) + (byte - '0') : number;
       });
 }
+
+// A type for each function, so that each gets a loop of its own.
+template <auto kFunction>
+struct Inlined {
+  std::uint64_t operator()(Bytes text, std::uint64_t third) const { return kFunction(text, third); }
+};
 
 }  // namespace
 
@@ -88,6 +109,7 @@ void compute_bytes(Function function,
     for (std::size_t first = 0; first < count; first += kBlock) {
       for (std::uint64_t left = live.word(first / kBlock); left != 0; left &= left - 1) {
         const std::size_t row = first + std::countr_zero(left);
+        prefetch(all.data(), begins[row] + kPrefetchBytes);
         store_element<std::uint64_t>(out, row,
                                      compute(part_of(all, begins[row], sizes[row]), thirds[row]));
       }
@@ -95,13 +117,13 @@ void compute_bytes(Function function,
   };
   switch (function) {
     case Function::FirstBytes:
-      return for_each_row(first_bytes);
+      return for_each_row(Inlined<first_bytes>());
     case Function::HashBytes:
-      return for_each_row(hash_bytes);
+      return for_each_row(Inlined<hash_bytes>());
     case Function::CountChars:
-      return for_each_row(count_chars);
+      return for_each_row(Inlined<count_chars>());
     case Function::FindChar:
-      return for_each_row(find_char);
+      return for_each_row(Inlined<find_char>());
     case Function::CommonPrefix:
       return for_each_row([others = all_of(inputs.others)](Bytes text, std::uint64_t other) {
         return common_prefix(text, part_of(others, other, text.size()));
@@ -112,7 +134,7 @@ void compute_bytes(Function function,
           [&](Bytes text, std::uint64_t state) { return matcher.run(text, state); });
     }
     default:
-      return for_each_row(read_digits);
+      return for_each_row(Inlined<read_digits>());
   }
 }
 

@@ -55,7 +55,6 @@ const std::uint8_t* Matcher::skip(const std::uint8_t* at,
 std::uint64_t Matcher::run(std::span<const std::uint8_t> text, std::uint64_t state) {
   state = state < table_.size() / 64 ? state : 0;
   const std::uint8_t* end = text.data() + text.size();
-  prefetch(text.data(), kPrefetchBytes);
   for (const std::uint8_t* at = text.data(); at != end && state > 1; state = next(state, *at++)) {
     if (state < waits_.size() && !waits_[state].is_known) {
       waits_[state] = examine(state);

@@ -150,7 +150,11 @@ Aggregator::Recipe Aggregator::add_decimals(const Expr& expr, const Typed& input
 
 // A rough order first, so that only the strings that tie in that are ranked.
 Aggregator::Recipe Aggregator::extreme_string(const Expr& expr, const Typed& input) {
-  const ValueId head = rough_order(flow_, input);
+  ValueId head = rough_order(flow_, input);
+  // Three passes read it.
+  if (!flow_.is_filtered() && flow_.program[head].op != Op::Fetch) {
+    head = flow_.load(flow_.column(head));
+  }
   return {.parts = {{.expr = &expr, .input = head}},
           .finish = [this, &expr, input, head](std::span<const Deferred> parts) {
             const ValueId best = spread(parts[0](), expr.aggregate);

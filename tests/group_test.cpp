@@ -191,6 +191,22 @@ TEST_P(Groups, UniqueAndFirstRows) {
 using EstimatedGroups = BackendTest;
 ON_BACKENDS(EstimatedGroups, kPlainBackends);
 
+TEST_P(EstimatedGroups, LeadersAreFoundBeforeASort) {
+  for (const auto& [type, spread] : {std::pair(VC_FLOAT64, Spread::Extreme),
+                                     {VC_INT8, Spread::Small},
+                                     {VC_INT8, Spread::Constant}}) {
+    const Frame frame = {random.keys("k", Keys::Few, 20'000, 1),
+                         random.column("a", type, 20'000, spread, 0.0005),
+                         random.column("b", VC_INT16, 20'000, Spread::Extreme, 0.1)};
+    for (const VcOrder order : {VC_DESCENDING, VC_NULLS_FIRST}) {
+      const Query query = {Filter{call("is_not_null", {col("b")})},
+                           Sort{{col("a"), col("b")}, {order, VC_ASCENDING}}, GroupHead{3, false}};
+      EXPECT_TRUE(agrees(frame, query));
+      EXPECT_NE(explain(context, frame, query).find("first of their group"), std::string::npos);
+    }
+  }
+}
+
 TEST_P(EstimatedGroups, EachStrategyIsChosenAndShown) {
   const Query query = {GroupBy{{col("k")}, aggregates_of("a", {VC_SUM})}};
   const auto expect = [&](Keys keys, std::int64_t spacing, std::string_view strategy) {

@@ -244,7 +244,22 @@ class Executor {
   }
 
   Flow open_node(const GroupHead& node, const Plan& plan, const Names& needed) {
-    return group_head_flow(open_grouped(plan, needed, node.keys), node);
+    const auto leaders = [&](const Sort& sort, std::vector<ExprPtr> keys) {
+      keys.push_back(sort.keys[0]);
+      return KeyFilter{.keys = std::move(keys),
+                       .may_stay =
+                           [&](Flow& flow, std::span<const Typed> all) {
+                             return may_lead_group(flow, all.first(node.keys.size()), all.back(),
+                                                   sort.orders[0], node.rows);
+                           },
+                       .reason = "where they may be among the first of their group"};
+    };
+    const PlanPtr fewer = driver_.tuning().optimize != 0
+                              ? with_filter_before_sort(plan.input(), node.keys, leaders)
+                              : nullptr;
+    const Plan& own =
+        fewer ? *rewritten_.emplace_back(make_plan(node, {fewer}, plan.schema)) : plan;
+    return group_head_flow(open_grouped(own, needed, node.keys), node);
   }
 
   Flow open_node(const Join& node, const Plan& plan, const Names& needed) {
@@ -266,9 +281,11 @@ class Executor {
     if (driver_.tuning().optimize != 0 && node.kind != JoinKind::Cross &&
         !node.keeps_unmatched(second)) {
       const KeyFilter filter{.keys = node.keys_of(second),
-                             .has_partner = [&](Flow& flow, std::span<const Typed> keys) {
-                               return joiner.has_partner(flow, words.of_other(flow, keys));
-                             }};
+                             .may_stay =
+                                 [&](Flow& flow, std::span<const Typed> keys) {
+                                   return joiner.has_partner(flow, words.of_other(flow, keys));
+                                 },
+                             .reason = "among the keys of a later join"};
       other =
           rewritten_.emplace_back(with_key_filter(other, filter, plan.input(first)->drops_rows));
     }
@@ -280,11 +297,11 @@ class Executor {
 
   Flow open_node(const KeyFilter& node, const Plan& plan, const Names& needed) {
     Flow flow = open_input(plan, needed);
-    flow.filter(node.has_partner(flow, lower(flow, node.keys)));
+    if (const std::optional<ValueId> stays = node.may_stay(flow, lower(flow, node.keys))) {
+      flow.filter(*stays);
+      flow.note("filter", [&] { return fmt::format("{} {}", to_string(node.keys), node.reason); });
+    }
     keep_only(flow, needed);
-    flow.note("filter", [&] {
-      return fmt::format("{} among the keys of a later join", to_string(node.keys));
-    });
     return flow;
   }
 

@@ -108,10 +108,12 @@ struct Join {
   }
 };
 
-// Drops rows that a join above would drop. It exists only while that join runs.
+// Drops rows that a step above would drop. It exists only while that step runs.
 struct KeyFilter {
   std::vector<ExprPtr> keys;
-  std::function<ValueId(Flow& flow, std::span<const Typed> keys)> has_partner;
+  // It gives nothing if it would not pay.
+  std::function<std::optional<ValueId>(Flow& flow, std::span<const Typed> keys)> may_stay;
+  std::string_view reason;  // For explain, after the keys.
 };
 
 struct Concat {};

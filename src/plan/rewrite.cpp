@@ -259,12 +259,31 @@ PlanPtr rewrite(const PlanPtr& plan) {
   return Rewriter()(with_parts_shared(plan));
 }
 
+PlanPtr with_filter_before_sort(
+    const Plan& plan,
+    std::vector<ExprPtr> keys,
+    const std::function<KeyFilter(const Sort&, std::vector<ExprPtr>)>& make) {
+  PlanPtr input;
+  if (const auto* sort = std::get_if<Sort>(&plan.node);
+      sort != nullptr && !sort->limit && std::ranges::all_of(sort->keys, is_column)) {
+    input = rebuilt(make(*sort, std::move(keys)), plan.inputs[0], plan.schema);
+  } else if (const auto* project = std::get_if<Project>(&plan.node);
+             project != nullptr && std::ranges::all_of(project->exprs, is_column)) {
+    for (ExprPtr& key : keys) {
+      key = source_of(key->name, plan, project->exprs);
+    }
+    input = with_filter_before_sort(plan.input(), std::move(keys), make);
+  }
+  return input ? rebuilt(plan.node, input, plan.schema) : nullptr;
+}
+
 PlanPtr with_key_filter(const PlanPtr& plan, const KeyFilter& filter, bool is_selective) {
   const Sinking sinking{.exprs = filter.keys,
                         .node =
                             [&](std::vector<ExprPtr> keys) {
                               return KeyFilter{.keys = std::move(keys),
-                                               .has_partner = filter.has_partner};
+                                               .may_stay = filter.may_stay,
+                                               .reason = filter.reason};
                             },
                         .passes_joins = is_selective};
   const PlanPtr pushed = sinking.can_fail() ? nullptr : sunk(sinking, *plan);

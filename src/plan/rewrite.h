@@ -14,4 +14,11 @@ PlanPtr rewrite(const PlanPtr& plan);
 // passes other joins only if it `is_selective`, since there it costs a second look-up for each row.
 PlanPtr with_key_filter(const PlanPtr& plan, const KeyFilter& filter, bool is_selective);
 
+// If the plan only renames the rows of a sort by columns, the same with a filter before that. Else
+// null. `make` gets the columns `keys` under the names that they have there.
+PlanPtr with_filter_before_sort(
+    const Plan& plan,
+    std::vector<ExprPtr> keys,
+    const std::function<KeyFilter(const Sort&, std::vector<ExprPtr>)>& make);
+
 }  // namespace vc

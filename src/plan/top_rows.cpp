@@ -325,4 +325,41 @@ Flow sort_top_rows(Flow flow,
   return std::move(rows).sorted();
 }
 
+// Each pass finds every group's next best merit.
+std::optional<ValueId> may_lead_group(Flow& flow,
+                                      std::span<const Typed> groups,
+                                      const Typed& key,
+                                      KeyOrder order,
+                                      std::uint64_t limit) {
+  constexpr std::uint64_t kMostPasses = 4;
+  constexpr std::uint64_t kRowsALeader = 8;
+  Program& program = flow.program;
+  if (limit == 0 || limit > kMostPasses || flow.rows() < flow.driver().tuning().select_rows ||
+      !program.checks().empty() || !std::ranges::all_of(groups, is_ordered_by_words)) {
+    return std::nullopt;
+  }
+  const std::vector<KeyOrder> any_order(groups.size());
+  const std::vector<ValueId> words = leading_words(flow, groups, any_order).values;
+  const KeyPacking packing(program, words, {});
+  if (packing.radixes().size() > 1 ||
+      packing.radixes()[0] > Int128{flow.rows() / kRowsALeader / limit}) {
+    return std::nullopt;
+  }
+  const ValueId slot = packing.pack(program, words)[0];
+  const SortKeys first = leading_words(flow, {&key, 1}, {&order, 1});
+  const ValueId merit = Merits(program, first).value();
+  ValueId least = merit;
+  for (std::uint64_t pass = 0; pass < limit; ++pass) {
+    const ValueId candidate = pass == 0
+                                  ? merit
+                                  : program.apply(IfElse, {program.apply(Less, {merit, least}),
+                                                           merit, program.number(Type::UInt32, 0)});
+    const Column best =
+        group_by_slot(flow, slot, static_cast<std::uint64_t>(packing.radixes()[0]),
+                      {.kind = CellKind::Max, .input = candidate}, "for each group's threshold");
+    least = program.convert(flow.fetch(best, slot), Type::UInt32);
+  }
+  return program.apply(GreaterEqual, {merit, least});
+}
+
 }  // namespace vc

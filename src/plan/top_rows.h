@@ -16,4 +16,12 @@ Flow sort_top_rows(Flow flow,
                    std::span<const KeyOrder> orders,
                    std::optional<std::uint64_t> limit);
 
+// True at least for the first `limit` rows of each group, in any order that starts with `key`.
+// Nothing unless that is cheaper to find than the order.
+std::optional<ValueId> may_lead_group(Flow& flow,
+                                      std::span<const Typed> groups,
+                                      const Typed& key,
+                                      KeyOrder order,
+                                      std::uint64_t limit);
+
 }  // namespace vc

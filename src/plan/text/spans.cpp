@@ -295,7 +295,7 @@ ValueId rough_order(Flow& flow, const Typed& text) {
                                           .begin = rows.fetch(pivot.columns[0], first),
                                           .size = rows.fetch(pivot.columns[1], first)},
                                          strings.longest);
-    const auto bits = static_cast<int>(std::bit_width((2 * strings.longest) + 1));
+    const int bits = std::bit_width((2 * strings.longest) + 1);
     const ValueId place = program.convert(placing.place, Type::UInt64);
     return program.apply(Add, {program.apply(Multiply, place, Int128{1} << (64 - bits)),
                                program.apply(ShiftRight, placing.next, bits)});

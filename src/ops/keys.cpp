@@ -5,10 +5,6 @@
 namespace vc {
 namespace {
 
-ValueId word_constant(Program& program, Int128 value) {
-  return program.constant(Scalar::from_bits(Type::UInt64, static_cast<std::uint64_t>(value)));
-}
-
 Range float_key_range(Type type) {
   return full_range(type == Type::Float32 ? Type::UInt32 : Type::UInt64);
 }
@@ -75,10 +71,10 @@ Scalar value_of_rank(Type type, const Statistics& statistics, bool descending, s
 
 ValueId lower_from_rank(Program& program, const Value& ranked, bool descending, ValueId rank) {
   const Range range = is_float(ranked.type) ? float_key_range(ranked.type) : ranked.range;
-  return lower_from_word(
-      program, ranked,
-      descending ? program.apply(Function::Subtract, {word_constant(program, range.max), rank})
-                 : program.apply(Function::Add, rank, range.min));
+  return lower_from_word(program, ranked,
+                         descending ? program.apply(Function::Subtract,
+                                                    {program.number(Type::UInt64, range.max), rank})
+                                    : program.apply(Function::Add, rank, range.min));
 }
 
 ValueId lower_is_in(Program& program, ValueId value, std::span<const Scalar> members) {

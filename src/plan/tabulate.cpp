@@ -6,8 +6,8 @@ namespace vc {
 namespace {
 
 constexpr std::uint64_t kRowsAValue = 8;
-// A larger table would leave the cache.
-constexpr std::uint64_t kMostValues = 1 << 16;
+// The most strings that import makes a dictionary of. A bit for each still fits the cache.
+constexpr std::uint64_t kMostValues = 1 << 21;
 
 }  // namespace
 

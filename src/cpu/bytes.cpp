@@ -1,5 +1,7 @@
 #include "cpu/bytes.h"
 
+#include <hwy/highway.h>
+
 #include <bit>
 #include <numeric>
 
@@ -10,7 +12,13 @@
 namespace vc::cpu {
 namespace {
 
+namespace hn = hwy::HWY_NAMESPACE;
+
 using Bytes = std::span<const std::uint8_t>;
+
+// Strings are short, so the baseline's vectors do as well as wider ones.
+constexpr hn::CappedTag<std::uint8_t, 16> kVector;
+constexpr std::size_t kLanes = hn::MaxLanes(kVector);
 
 Bytes all_of(const Column& column) {
   if (column.rows == 0) {
@@ -44,9 +52,12 @@ bool starts_char(std::uint8_t byte) {
   return size == 0 ? 0 : placed(0) | placed(size / 2) | placed(size - 1);
 }
 
-std::uint64_t first_bytes(Bytes text, std::uint64_t /*unused*/) {
-  return (__builtin_bswap64(first_word(text)) & ~std::uint64_t{0xFF}) |
-         std::min<std::size_t>(text.size(), 8);
+// Reading on past the text spares a branch on its size, which is hard to predict.
+std::uint64_t first_bytes(Bytes text, Bytes heap) {
+  const std::size_t size = std::min<std::size_t>(text.size(), 8);
+  const std::uint64_t word = first_word({text.data(), heap.data() + heap.size()});
+  const std::uint64_t dropped = ~std::uint64_t{0} >> (8 * std::min<std::size_t>(size, 7));
+  return (__builtin_bswap64(word) & ~dropped) | size;
 }
 
 std::uint64_t hash_bytes(Bytes text, std::uint64_t seed) {
@@ -58,6 +69,18 @@ std::uint64_t hash_bytes(Bytes text, std::uint64_t seed) {
 }
 
 std::uint64_t count_chars(Bytes text, std::uint64_t /*unused*/) {
+  if (text.size() >= kLanes) {
+    auto all = hn::LoadU(kVector, &text[text.size() - kLanes]);
+    for (std::size_t done = 0; done + kLanes < text.size(); done += kLanes) {
+      all = hn::Or(all, hn::LoadU(kVector, &text[done]));
+    }
+    if (hn::AllFalse(kVector, hn::TestBit(all, hn::Set(kVector, 0x80)))) {
+      return text.size();
+    }
+  } else if (((first_word(text) | first_word(text.last(text.size() / 2))) & 0x8080808080808080) ==
+             0) {
+    return text.size();
+  }
   return std::ranges::count_if(text, starts_char);
 }
 
@@ -67,8 +90,17 @@ std::uint64_t find_char(Bytes text, std::uint64_t number) {
          text.begin();
 }
 
-std::uint64_t common_prefix(Bytes text, Bytes other) {
+[[gnu::always_inline]] inline std::uint64_t common_prefix(Bytes text, Bytes other) {
   const std::size_t size = std::min(text.size(), other.size());
+  // The last vector overlaps the one before it.
+  for (std::size_t next = 0; size >= kLanes; next += kLanes) {
+    const std::size_t at = std::min(next, size - kLanes);
+    const std::ptrdiff_t lane = hn::FindFirstTrue(
+        kVector, hn::Ne(hn::LoadU(kVector, &text[at]), hn::LoadU(kVector, &other[at])));
+    if (lane >= 0 || at == size - kLanes) {
+      return lane >= 0 ? at + lane : size;
+    }
+  }
   for (std::size_t done = 0; done < size; done += 8) {
     const std::uint64_t differences =
         first_word(text.subspan(done, size - done)) ^ first_word(other.subspan(done, size - done));
@@ -117,7 +149,9 @@ void compute_bytes(Function function,
   };
   switch (function) {
     case Function::FirstBytes:
-      return for_each_row(Inlined<first_bytes>());
+      return for_each_row([heap = all_of(inputs.bytes)](Bytes text, std::uint64_t) {
+        return first_bytes(text, heap);
+      });
     case Function::HashBytes:
       return for_each_row(Inlined<hash_bytes>());
     case Function::CountChars:
@@ -126,6 +160,7 @@ void compute_bytes(Function function,
       return for_each_row(Inlined<find_char>());
     case Function::CommonPrefix:
       return for_each_row([others = all_of(inputs.others)](Bytes text, std::uint64_t other) {
+        prefetch(others.data(), other + kPrefetchBytes);
         return common_prefix(text, part_of(others, other, text.size()));
       });
     case Function::RunAutomaton: {

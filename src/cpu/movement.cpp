@@ -29,6 +29,22 @@ const std::uint8_t* buffer_of(const Chunk& chunk, Part part) {
   return part == Part::Values ? chunk.values : chunk.validity;
 }
 
+// As in a slice, or the codes of strings that no step has moved.
+bool are_consecutive(Blocks numbers, std::size_t count, std::uint64_t end) {
+  const auto start_by = [=](std::size_t i) {
+    return load_element<std::uint64_t>(numbers.data, i) - i;
+  };
+  if (numbers.stride == 0 || count < kBlock || count > end || start_by(0) > end - count ||
+      start_by(count - 1) != start_by(0)) {
+    return false;
+  }
+  std::uint64_t differences = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    differences |= start_by(i) ^ start_by(0);
+  }
+  return differences == 0;
+}
+
 // `locate` gives a chunk that starts at the i-th row wanted.
 template <typename Locate>
 void fetch_located(Part part, unsigned width, std::size_t count, std::uint8_t* out, Locate locate) {
@@ -108,6 +124,8 @@ void fetch(const Column& column,
     Block same;
     fetch(column, part, row_numbers, kBlock, same.bytes.data());
     append({.data = same.bytes.data(), .stride = 0}, width, count, out, 0);
+  } else if (are_consecutive(row_numbers, count, column.rows)) {
+    (part == Part::Values ? copy_values : copy_validity)(column, row(0), row(0) + count, out);
   } else if (const Chunk whole = storage.from(0); whole.rows == column.rows) {
     fetch_located(part, width, count, out, [=](std::size_t i) { return whole.from(row(i)); });
   } else {

@@ -23,7 +23,8 @@ enum class Part : std::uint8_t { Values, Validity };
 enum class Action : std::uint8_t {
   Load,      // `part` of input `index`.
   Fetch,     // The same, at the u64 row numbers in the operand.
-  Lookup,    // The operand's value plus one in input `index`, an index with `layout`, or else 0.
+  Lookup,    // A key's value plus one in input `index`, or else 0. The second operand is its
+             // validity.
   Bytes,     // As Op::Bytes, with the second input in `bits`, or the table in `table`.
   Search,    // As Op::Search.
   RowIndex,  // The source's row numbers, plus `bits`.
@@ -75,6 +76,7 @@ struct TileProgram {
   std::vector<SlotInfo> slots;
   std::vector<ValueSlots> results;
   std::deque<Block> constants;
+  std::deque<std::vector<std::uint64_t>> tables;
   std::uint32_t buffers = 0;
 
  private:

@@ -119,7 +119,8 @@ void TileRunner::execute(const Instruction& instruction) {
       return fetch(inputs_[instruction.index], instruction.part, arrays_[a], rows_,
                    target_of(instruction.result));
     case Action::Lookup:
-      return look_up(inputs_[instruction.index], *instruction.layout, tuning_, arrays_[a], rows_,
+      return look_up(inputs_[instruction.index], *instruction.layout, tuning_, arrays_[a],
+                     count_true_(arrays_[b], live(), blocks()).low != 0 ? rows_ : 0,
                      target_of(instruction.result));
     case Action::Search:
       return search(inputs_[instruction.index], arrays_[a], rows_, target_of(instruction.result));
@@ -129,13 +130,10 @@ void TileRunner::execute(const Instruction& instruction) {
           {inputs_[instruction.index], inputs_[instruction.bits], instruction.table},
           std::array{arrays_[a], arrays_[b], arrays_[c]}, live(), rows_,
           target_of(instruction.result));
-    case Action::RowIndex: {
-      std::uint8_t* out = target_of(instruction.result);
-      for (std::size_t row = 0; row < rows_; ++row) {
-        store_element(out, row, instruction.bits + source_row(row));
-      }
-      return;
-    }
+    case Action::RowIndex:
+      return number_rows(instruction.bits + tile_.begin,
+                         rows_ == tile_.size() ? nullptr : selection_, rows_,
+                         target_of(instruction.result));
     case Action::Compute:
       return instruction.kernel(std::array{arrays_[a], arrays_[b], arrays_[c]}.data(), blocks(),
                                 target_of(instruction.result));

@@ -145,8 +145,8 @@ ValueSlots TileWriter::write_lookup(const Value& value) {
   const ValueSlots key = written_[value.operands[0]];
   const Slot stored = add({.action = Action::Lookup,
                            .name = "look_up",
-                           .arity = 1,
-                           .slots = {key.values},
+                           .arity = 2,
+                           .slots = {key.values, key.validity},
                            .index = value.index,
                            .layout = &program_.layout(value)},
                           8);
@@ -178,8 +178,9 @@ Slot TileWriter::write_membership(const Value& value) {
   if (members.empty()) {
     return kNoneSet;
   }
+  const std::vector<std::uint64_t>& table = out_.tables.emplace_back(membership_table(members));
   const Slot list =
-      add_slot({.width = 8, .constant = reinterpret_cast<const std::uint8_t*>(members.data())});
+      add_slot({.width = 8, .constant = reinterpret_cast<const std::uint8_t*>(table.data())});
   return add_kernel(
       "is_in", membership_kernel(), 0,
       std::array{written_[value.operands[0]].values, constant(8, members.size()), list});

@@ -18,11 +18,6 @@ Accumulator main_accumulator(Program& program, Aggregate aggregate, ValueId inpu
   switch (aggregate) {
     case Aggregate::Min:
     case Aggregate::Max:
-      // A CPU's vectors then hold twice as many.
-      if (!is_float(type) && byte_width(type) <= 4) {
-        return {Accumulation::Max,
-                lower_rank(program, input, aggregate == Aggregate::Min, Type::UInt32)};
-      }
       return {Accumulation::Max, rank_without_nans(program, input, aggregate == Aggregate::Min)};
     case Aggregate::First:
       return {Accumulation::First, input};
@@ -51,12 +46,14 @@ std::string_view aggregate_name(Aggregate aggregate) {
 }
 
 ValueId rank_without_nans(Program& program, ValueId input, bool descending) {
-  const ValueId rank = lower_rank(program, input, descending);
+  // A CPU's vectors hold twice as many narrow ranks.
+  const Type type = byte_width(program[input].type) <= 4 ? Type::UInt32 : Type::UInt64;
+  const ValueId rank = lower_rank(program, input, descending, type);
   if (!is_float(program[input].type)) {
     return rank;
   }
   const ValueId is_nan = program.call(Function::IsNan, Type::Bool, {input});
-  return program.call(Function::NullUnless, Type::UInt64,
+  return program.call(Function::NullUnless, type,
                       {rank, program.call(Function::Not, Type::Bool, {is_nan})});
 }
 

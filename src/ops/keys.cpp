@@ -5,8 +5,12 @@
 namespace vc {
 namespace {
 
+Type key_type(Type real) {
+  return real == Type::Float32 ? Type::UInt32 : Type::UInt64;
+}
+
 Range float_key_range(Type type) {
-  return full_range(type == Type::Float32 ? Type::UInt32 : Type::UInt64);
+  return full_range(key_type(type));
 }
 
 // As lower_word() gives it for a canonical value.
@@ -24,9 +28,10 @@ std::uint64_t identity_of(const Scalar& member) {
 
 }  // namespace
 
-ValueId lower_word(Program& program, ValueId value) {
-  return is_float(program[value].type) ? program.call(Function::OrderKey, Type::UInt64, {value})
-                                       : program.convert(value, Type::UInt64);
+ValueId lower_word(Program& program, ValueId value, Type result) {
+  const Type type = program[value].type;
+  return program.convert(
+      is_float(type) ? program.call(Function::OrderKey, key_type(type), {value}) : value, result);
 }
 
 ValueId lower_from_word(Program& program, const Value& like, ValueId word) {
@@ -37,8 +42,8 @@ ValueId lower_from_word(Program& program, const Value& like, ValueId word) {
     return program.apply(Function::NotEqual, word, 0);
   }
   if (is_float(like.type)) {
-    const Type bits = like.type == Type::Float32 ? Type::UInt32 : Type::UInt64;
-    return program.call(Function::FromOrderKey, like.type, {program.convert(word, bits)});
+    return program.call(Function::FromOrderKey, like.type,
+                        {program.convert(word, key_type(like.type))});
   }
   return program.bounded(program.convert(word, like.type), like.range);
 }
@@ -50,7 +55,7 @@ ValueId lower_canonical(Program& program, ValueId value) {
 ValueId lower_rank(Program& program, ValueId value, bool descending, Type result) {
   const Type type = program[value].type;
   const Range range = is_float(type) ? float_key_range(type) : program[value].range;
-  const ValueId word = is_float(type) ? lower_word(program, value) : program.convert(value, result);
+  const ValueId word = lower_word(program, value, result);
   // The subtraction wraps, which undoes the wrapping of negative values.
   const ValueId rank =
       descending ? program.apply(Function::Subtract, {program.number(result, range.max), word})

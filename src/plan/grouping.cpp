@@ -4,6 +4,7 @@
 
 #include "ops/hash.h"
 #include "ops/keys.h"
+#include "plan/given_order.h"
 #include "plan/group_estimate.h"
 #include "plan/group_table.h"
 #include "plan/key_codes.h"
@@ -27,6 +28,18 @@ std::uint64_t slots_for(std::uint64_t groups) {
 }
 
 }  // namespace
+
+std::uint64_t count_groups(const Flow& rows, std::span<const ValueId> keys) {
+  Flow flow = rows.holding({});
+  const KeyPacking packing(flow.program, keys, {});
+  if (packing.radixes().size() == 1 && packing.radixes()[0] > kFewSlots) {
+    const ValueId word = packing.pack(flow.program, keys)[0];
+    if (const auto runs = count_ordered_runs(flow, Typed::primitive(flow.program, word))) {
+      return *runs;
+    }
+  }
+  return Grouping(rows.holding({}), keys).groups().count();
+}
 
 Grouping::Grouping(Flow rows, std::span<const ValueId> keys, bool expects_passes)
     : rows_(std::move(rows)),
@@ -79,7 +92,11 @@ void Grouping::choose_strategy() {
   if (tuning.guess_groups != 0) {
     estimate.groups = tuning.guess_groups;
   } else if (rows_.rows() > kFewRows) {
-    const GroupEstimate measured = estimate_groups(rows_, words_);
+    const std::optional<std::uint64_t> runs =
+        words_.size() == 1 ? count_ordered_runs(rows_, Typed::primitive(rows_.program, words_[0]))
+                           : std::nullopt;
+    const GroupEstimate measured = runs ? GroupEstimate{.groups = *runs, .rows = rows_.rows()}
+                                        : estimate_groups(rows_, words_);
     if (driver.options().computes) {
       estimate = measured;
       reason_ = fmt::format(", for about {} groups", estimate.groups);
@@ -92,19 +109,24 @@ void Grouping::choose_strategy() {
     }
     if (is_free && estimate.groups > kFewRows &&
         estimate.groups * abilities.rows_a_hashed_group > estimate.rows) {
-      return sort_rows();
+      return runs ? use_runs() : sort_rows();
     }
   }
   layout_ = {.keys = words_, .slots = slots_for(estimate.groups), .is_hashed = true};
 }
 
-// A group is then a run of rows, and its slot the number of runs before it.
 void Grouping::sort_rows() {
   const auto others = std::ssize(rows_.held);
   std::ranges::copy(words_, std::back_inserter(rows_.held));
   rows_ = sort_flow(std::move(rows_), {words_});
-  const Table words = rows_.collect(std::span(rows_.held).subspan(others));
+  words_.assign(rows_.held.begin() + others, rows_.held.end());
   rows_.held.resize(others);
+  use_runs();
+}
+
+// A group is a run of rows, and its slot the number of runs before it.
+void Grouping::use_runs() {
+  const Table words = rows_.collect(words_);
   std::ranges::transform(words.columns, words_.begin(),
                          [&](const Column& column) { return rows_.load(column); });
 

@@ -53,6 +53,7 @@ class Grouping {
   void run_costly_filters();
   void choose_strategy();
   void sort_rows();
+  void use_runs();
   void run_pending();
   void run_first_pass(std::vector<Cell> cells);
   void read_totals(const Column& table, const GroupLayout& layout, std::span<const Cell> cells);
@@ -71,5 +72,7 @@ class Grouping {
   std::vector<ValueId> group_words_;
   std::optional<ValueId> slot_;
 };
+
+std::uint64_t count_groups(const Flow& rows, std::span<const ValueId> keys);
 
 }  // namespace vc

@@ -7,6 +7,7 @@
 
 #include "core/bitmap.h"
 #include "plan/group_table.h"
+#include "plan/sample.h"
 #include "plan/sort_flow.h"
 
 namespace vc {
@@ -16,6 +17,8 @@ using enum Function;
 
 // As many counts as fit the least shared memory that a GPU may have.
 constexpr unsigned kHistogramBits = 12;
+constexpr std::uint64_t kRowsASample = 128;
+constexpr std::uint64_t kLargestSample = 1 << 16;
 
 // Which value is wanted, counted from the smallest, and where it goes.
 struct Wanted {
@@ -23,8 +26,8 @@ struct Wanted {
   std::uint64_t* word = nullptr;
 };
 
-// Narrows the words down by histograms of their leading bits. A flow holds words below 2^bits, to
-// which `base` must be added.
+// Narrows the words down by a sample, and by histograms of their leading bits. A flow holds words
+// below 2^bits, to which `base` must be added.
 class RadixSelection {
  public:
   explicit RadixSelection(std::span<const Expr* const> quantiles)
@@ -32,7 +35,10 @@ class RadixSelection {
 
   // Nothing if there are no rows.
   std::vector<std::uint64_t> run(const Flow& flow, unsigned bits) {
-    select(flow, 0, bits, {});
+    const std::optional<Range> likely = bits > kHistogramBits ? likely_words(flow) : std::nullopt;
+    if (!likely || !select_within(flow, *likely)) {
+      select(flow, 0, bits, {});
+    }
     return count_ == 0 ? std::vector<std::uint64_t>{} : words_;
   }
 
@@ -50,13 +56,64 @@ class RadixSelection {
     return wanted;
   }
 
+  static std::vector<std::uint64_t> sorted_words(Flow flow) {
+    const ValueId word = flow.held[0];
+    Flow sorted = sort_flow(std::move(flow), {{word}});
+    return sorted.driver().read_words(sorted.column(sorted.held[0]));
+  }
+
+  // Bounds on all the wanted words, if a sample gives close ones.
+  [[nodiscard]] std::optional<Range> likely_words(const Flow& flow) const {
+    const std::uint64_t few = flow.driver().tuning().select_rows;
+    const auto [first, last] = std::ranges::minmax(quantiles_, {}, &Expr::quantile);
+    if (flow.rows() < 4 * few || !flow.driver().options().computes ||
+        !flow.program.checks().empty() || last->quantile - first->quantile > 0.125) {
+      return std::nullopt;
+    }
+    const std::vector<std::uint64_t> sample = sorted_words(sample_of(
+        flow, std::clamp<std::uint64_t>(flow.rows() / kRowsASample, 1, kLargestSample), flow.held));
+    const auto size = static_cast<double>(sample.size());
+    const double error = sampling_error(size / 4);
+    const auto word_at = [&](double place, Int128 otherwise) {
+      return place >= 0 && place < size ? sample[static_cast<std::size_t>(place)] : otherwise;
+    };
+    const Range all = flow.program[flow.held[0]].range;
+    return Range{.min = word_at((size * first->quantile) - error, all.min),
+                 .max = word_at((size * last->quantile) + error, all.max)};
+  }
+
+  // False if a wanted word is not.
+  bool select_within(Flow flow, const Range& bounds) {
+    Program& program = flow.program;
+    const ValueId above_least = program.apply(Subtract, flow.held[0], bounds.min);
+    const ValueId is_within = program.apply(LessEqual, above_least, bounds.span());
+    const std::array counted = {
+        Accumulator{Accumulation::CountTrue, program.always_true()},
+        Accumulator{Accumulation::CountTrue, program.apply(Less, flow.held[0], bounds.min)},
+        Accumulator{Accumulation::CountTrue, is_within}};
+    const std::vector<State> counts =
+        flow.reduce(counted, [] { return "the rows before and within the sample's bounds"; });
+    std::vector<Wanted> wanted = positions_among(counts[0].low);
+    for (Wanted& each : wanted) {
+      each.position -= counts[1].low;
+      *each.word = static_cast<std::uint64_t>(bounds.min);
+      if (each.position >= counts[2].low) {
+        return false;
+      }
+    }
+    if (!wanted.empty() && bounds.span() != 0) {
+      select(narrowed(std::move(flow), is_within, above_least, bounds.span(), counts[2].low),
+             static_cast<std::uint64_t>(bounds.min), std::bit_width(bounds.span()), wanted);
+    }
+    return true;
+  }
+
   // At first nothing is `wanted`, because the positions depend on the count.
   void select(Flow flow, std::uint64_t base, unsigned bits, std::vector<Wanted> wanted) {
     Driver& driver = flow.driver();
     const ValueId word = flow.held[0];
     if (flow.rows() < driver.tuning().select_rows) {
-      Flow sorted = sort_flow(std::move(flow), {{word}});
-      const std::vector<std::uint64_t> all = driver.read_words(sorted.column(sorted.held[0]));
+      const std::vector<std::uint64_t> all = sorted_words(std::move(flow));
       for (const Wanted& each : wanted.empty() ? positions_among(all.size()) : wanted) {
         *each.word = base + all[each.position];
       }
@@ -79,20 +136,22 @@ class RadixSelection {
         }
       }
       if (!inside.empty() && rest != 0) {
-        select(narrowed(flow, bucket, i, rest, counts[i]), base + (i << rest), rest, inside);
+        const ValueId is_inside = flow.program.apply(Equal, bucket, i);
+        const ValueId remainder = flow.program.apply(Subtract, word, i << rest);
+        select(narrowed(flow, is_inside, remainder, low_bits(rest), counts[i]), base + (i << rest),
+               rest, inside);
       }
     }
   }
 
+  // To the `count` rows that it keeps, whose new words are at most `most`.
   static Flow narrowed(Flow flow,
-                       ValueId bucket,
-                       std::uint64_t chosen,
-                       unsigned rest,
+                       ValueId keep,
+                       ValueId word,
+                       std::uint64_t most,
                        std::uint64_t count) {
-    Program& program = flow.program;
-    flow.filter(program.apply(Equal, bucket, chosen));
-    flow.held = {program.bounded(program.apply(Subtract, flow.held[0], chosen << rest),
-                                 {.min = 0, .max = low_bits(rest)})};
+    flow.filter(keep);
+    flow.held = {flow.program.bounded(word, {.min = 0, .max = most})};
     return count <= flow.rows() / 4 ? flow.materialized() : flow;
   }
 

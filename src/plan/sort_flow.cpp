@@ -94,13 +94,46 @@ ValueId row_with_nulls_first(Flow& output, const Column& keys) {
   return program.bounded(row, {.min = 0, .max = std::max<std::uint64_t>(keys.rows, 1) - 1});
 }
 
+// Booleans that carry nothing else need only be counted.
+Flow sort_by_counting(Flow flow, ValueId key, KeyOrder order) {
+  using enum Function;
+  const ValueId is_early = order.descending ? key : flow.program.apply(Not, {key});
+  const std::array counted = {
+      Accumulator{Accumulation::CountTrue, flow.program.always_true()},
+      Accumulator{Accumulation::CountTrue, flow.program.apply(IsNull, {key})},
+      Accumulator{Accumulation::CountTrue, is_early}};
+  const std::vector<State> counts = flow.reduce(counted, [] { return "the rows of each value"; });
+  const std::uint64_t rows = counts[0].low;
+  const std::uint64_t nulls = counts[1].low;
+  Flow output = flow.fresh(rows);
+  output.note("let", [] { return "as many of each value, in order"; });
+  Program& program = output.program;
+  ValueId sorted = program.apply(order.descending ? Less : GreaterEqual, output.row_index(),
+                                 counts[2].low + (order.nulls_last ? 0 : nulls));
+  if (flow.program[key].nullable) {
+    sorted = program.apply(
+        NullUnless,
+        {sorted, order.nulls_last ? program.apply(Less, output.row_index(), rows - nulls)
+                                  : program.apply(GreaterEqual, output.row_index(), nulls)});
+  }
+  output.carry(flow, std::vector(flow.carried().size(), sorted));
+  return output;
+}
+
 }  // namespace
 
 Flow sort_flow(Flow flow, const SortKeys& keys) {
+  std::vector<ValueId> carried = flow.carried();
+  if (const ValueId only = keys.values[0];
+      keys.values.size() == 1 && flow.program[only].type == Type::Bool &&
+      std::ranges::count(carried, only) == std::ssize(carried) &&
+      flow.driver().options().computes) {
+    return sort_by_counting(std::move(flow), only,
+                            keys.orders.empty() ? KeyOrder{} : keys.orders[0]);
+  }
   // As one more code, nulls would take passes to pack and unpack, and be a crowd of equal keys.
   const Cargo key(flow.program, keys, flow.rows() >= flow.driver().tuning().many_rows);
   const bool descending = !key.is_packed() && !keys.orders.empty() && keys.orders[0].descending;
-  std::vector<ValueId> carried = flow.carried();
   const std::vector<ValueId> others = not_restored(carried, key);
   // One word of payload moves with the keys. More would cost more in the passes than in a gather.
   std::optional<Cargo> payload;

@@ -8,7 +8,9 @@
 #include <cmath>
 
 #include "ops/keys.h"
+#include "plan/given_order.h"
 #include "plan/group_table.h"
+#include "plan/sample.h"
 #include "plan/text/keys.h"
 #include "plan/text/spans.h"
 
@@ -103,35 +105,15 @@ class Sample {
             std::min(rows / kRowsASample, rows / (limit + 1) * kSampleBuckets / 8),
             std::min(rows, kSampleBuckets),
             rows)) {
-    // So many of the sample are among the first rows, on average; and seldom this many more.
     const double expected =
         static_cast<double>(size_) * static_cast<double>(limit) / static_cast<double>(rows);
-    place_ = static_cast<std::uint64_t>(expected + (3.5 * std::sqrt(expected)) + 2);
+    place_ = static_cast<std::uint64_t>(expected + sampling_error(expected));
   }
 
   [[nodiscard]] std::uint64_t place() const { return place_; }
 
-  // Has the flow's filters, and holds these of its values. The rows are in order.
   [[nodiscard]] Flow of(const Flow& flow, std::span<const ValueId> values) const {
-    Flow sample = flow.fresh(size_);
-    Program& program = sample.program;
-    const ValueId number = program.convert(sample.row_index(), Type::UInt64);
-    const std::uint64_t spacing = flow.rows() / size_;
-    const ValueId random = program.convert(program.apply(Mix, {number}), Type::UInt32);
-    const ValueId row = program.apply(
-        Add,
-        {program.apply(Multiply, number, spacing),
-         program.convert(program.apply(Rem, random, std::min<std::uint64_t>(spacing, 1U << 31)),
-                         Type::UInt64)});
-    std::vector<ValueId> wanted(values.begin(), values.end());
-    std::ranges::copy(flow.filters(), std::back_inserter(wanted));
-    sample.held = sample.reread(flow, wanted, row);
-    for (const ValueId keep : std::span(sample.held).subspan(values.size())) {
-      sample.filter(keep);
-    }
-    sample.held.resize(values.size());
-    sample.note("sample", [] { return "the rows"; });
-    return sample;
+    return sample_of(flow, size_, values);
   }
 
  private:
@@ -163,6 +145,11 @@ SortKeys leading_words(Flow& flow, std::span<const Typed> keys, std::span<const 
 }
 
 Flow sort_all(Flow flow, std::span<const Typed> keys, std::span<const KeyOrder> orders) {
+  // Ranking is what takes the time with strings.
+  if (keys.size() == 1 && !is_ordered_by_words(keys[0]) &&
+      count_ordered_runs(flow, keys[0], orders[0].descending)) {
+    return flow;
+  }
   SortKeys words;
   for (std::size_t i = 0; i < keys.size(); ++i) {
     std::ranges::copy(key_for_order(flow, keys[i]).words(), std::back_inserter(words.values));
@@ -194,7 +181,6 @@ class TopRows {
     const auto can_gain = [&] {
       return flow_.rows() >= flow_.driver().tuning().select_rows && limit <= flow_.rows() / 8;
     };
-    // A sample could meet a row that fails a check before the first such row.
     if (can_gain() && !flow_.program.checks().empty()) {
       go_on_with(flow_.materialized());
     }

@@ -122,7 +122,7 @@ class ColumnAggregator final : public Aggregator {
   }
 
   ValueId count_distinct(std::span<const ValueId> words) override {
-    return flow_.program.number(Type::Int64, Grouping(flow_.holding({}), words).groups().count());
+    return flow_.program.number(Type::Int64, count_groups(flow_, words));
   }
 
  private:

@@ -86,10 +86,9 @@ struct OrderKey {
   template <typename D>
   static HWY_INLINE auto apply(D /*d*/, auto a) {
     const hn::RebindToSigned<D> integers;
-    const hn::RebindToUnsigned<D> keys;
     const auto bits = hn::BitCast(integers, a);
     const auto flips = hn::Or(hn::BroadcastSignBit(bits), hn::SignBit(integers));
-    return convert<std::uint64_t>(keys, hn::BitCast(keys, hn::Xor(bits, flips)));
+    return hn::BitCast(D(), hn::Xor(bits, flips));
   }
 };
 
@@ -141,7 +140,7 @@ Kernel find_real(Function function) {
     case Function::Canonical:
       return map<Canonical, T>;
     case Function::OrderKey:
-      return map<OrderKey, T, std::uint64_t>;
+      return map<OrderKey, T>;
     default:
       return nullptr;
   }

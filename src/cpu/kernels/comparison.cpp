@@ -1,4 +1,9 @@
 // Comparisons, and the searches that are made of them.
+#include <algorithm>
+#include <bit>
+
+#include "ops/hash.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/kernels/comparison.cpp"
 #include <hwy/foreach_target.h>
@@ -121,16 +126,53 @@ void search(const Blocks* operands, std::size_t blocks, std::uint8_t* out) {
   }
 }
 
+// After the members, a table has a byte for each hash: whether a member has it. That rules out most
+// keys without a search.
+int hash_shift(std::uint64_t members) {
+  return std::max(std::countl_zero(members) - 6, 44);
+}
+
+std::uint64_t hash_of(std::uint64_t key, int shift) {
+  return (key * kFirstMixer) >> shift;
+}
+
+std::vector<std::uint64_t> with_hashes(std::vector<std::uint64_t> table) {
+  const std::size_t count = table.size();
+  const int shift = hash_shift(count);
+  table.resize(count + (std::size_t{1} << (61 - shift)));
+  for (const std::uint64_t member : std::span(table).first(count)) {
+    store_element<std::uint8_t>(&table[count], hash_of(member, shift), 1);
+  }
+  return table;
+}
+
 void is_member(const Blocks* operands, std::size_t blocks, std::uint8_t* out) {
+  constexpr int kMostSearchedAlone = 8;
+  const std::span members(reinterpret_cast<const std::uint64_t*>(operands[2].data),
+                          operands[1].word(0));
+  const std::uint8_t* is_hash = operands[2].data + members.size_bytes();
+  const int shift = hash_shift(members.size());
   Block nearest;
   std::uint8_t* found = nearest.bytes.data();
   for (std::size_t block = 0; block < blocks; ++block) {
     const Blocks keys = operands[0].from(block);
+    const auto key = [=](std::size_t i) { return load_element<std::uint64_t>(keys.data, i); };
+    std::uint64_t word = 0;
+    HWY_UNROLL(8)
+    for (std::size_t i = kBlock; i-- > 0;) {
+      word = (2 * word) + is_hash[hash_of(key(i), shift)];
+    }
+    if (std::popcount(word) <= kMostSearchedAlone) {
+      for (std::uint64_t left = word; left != 0; left &= left - 1) {
+        const int i = std::countr_zero(left);
+        word ^= std::ranges::binary_search(members, key(i)) ? 0 : std::uint64_t{1} << i;
+      }
+      store_element(out, block, word);
+      continue;
+    }
     search(std::array{keys, operands[1], operands[2]}.data(), 1, found);
     for (std::size_t i = 0; i < kBlock; ++i) {
-      store_element(
-          found, i,
-          load_element<std::uint64_t>(operands[2].data, load_element<std::uint64_t>(found, i)));
+      store_element(found, i, members[load_element<std::uint64_t>(found, i)]);
     }
     test_with(Equal(), Lanes<std::uint64_t>(), std::array{keys, Blocks{found}}.data(), 1, 0,
               out + (block * block_bytes(0)));
@@ -187,6 +229,7 @@ namespace vc::cpu {
 HWY_EXPORT(find_comparison);
 HWY_EXPORT(is_member);
 HWY_EXPORT(search);
+HWY_EXPORT(with_hashes);
 
 Kernel comparison_kernel(Function function, Type operands) {
   return HWY_DYNAMIC_DISPATCH(find_comparison)(function, operands);
@@ -194,6 +237,10 @@ Kernel comparison_kernel(Function function, Type operands) {
 
 Kernel search_kernel() {
   return HWY_DYNAMIC_POINTER(search);
+}
+
+std::vector<std::uint64_t> membership_table(std::vector<std::uint64_t> sorted_members) {
+  return HWY_DYNAMIC_DISPATCH(with_hashes)(std::move(sorted_members));
 }
 
 Kernel membership_kernel() {

@@ -1,4 +1,4 @@
-// Changes of type.
+// Changes of type, and row numbers.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/kernels/conversion.cpp"
 #include <hwy/foreach_target.h>
@@ -22,6 +22,19 @@ void from_bits(const Blocks* operands, std::size_t blocks, std::uint8_t* out) {
     for (std::size_t lane = 0; lane < kBlock; lane += hn::MaxLanes(d)) {
       store(hn::IfThenElseZero(mask_at(d, word, lane), hn::Set(d, 1)), out, lane, d);
     }
+  }
+}
+
+void write_row_numbers(std::uint64_t first,
+                       const std::uint32_t* positions,
+                       std::size_t count,
+                       std::uint8_t* out) {
+  const Lanes<std::uint64_t> d;
+  const hn::Rebind<std::uint32_t, decltype(d)> narrow;
+  for (std::size_t row = 0; row < count; row += hn::MaxLanes(d)) {
+    const auto after = positions != nullptr ? hn::PromoteTo(d, hn::LoadU(narrow, positions + row))
+                                            : hn::Iota(d, row);
+    store(hn::Add(hn::Set(d, first), after), out, row, d);
   }
 }
 
@@ -55,6 +68,14 @@ HWY_AFTER_NAMESPACE();
 namespace vc::cpu {
 
 HWY_EXPORT(find_conversion);
+HWY_EXPORT(write_row_numbers);
+
+void number_rows(std::uint64_t first,
+                 const std::uint32_t* positions,
+                 std::size_t count,
+                 std::uint8_t* out) {
+  HWY_DYNAMIC_DISPATCH(write_row_numbers)(first, positions, count, out);
+}
 
 Kernel conversion_kernel(Type source, Type target) {
   return HWY_DYNAMIC_DISPATCH(find_conversion)(source, target);

@@ -31,8 +31,16 @@ Kernel choice_kernel(unsigned width);
 // Takes u64 keys, a scalar u64 count above 0, and that many sorted members as one long block.
 // Gives the u64 position of the last member that is not above each key, or else 0. Not in place.
 Kernel search_kernel();
-// Takes the same, and gives the bitmap of the keys that are members.
+// Takes the same, but a table for the members, and gives the bitmap of the keys that are among
+// them.
 Kernel membership_kernel();
+std::vector<std::uint64_t> membership_table(std::vector<std::uint64_t> sorted_members);
+
+// Writes u64: `first` plus each of the positions, or without those plus 0, 1, 2 and so on.
+void number_rows(std::uint64_t first,
+                 const std::uint32_t* positions,
+                 std::size_t count,
+                 std::uint8_t* out);
 
 // Gives the state of the rows whose bit is set in `mask`. For all but First and Last.
 using Reduction = State (*)(Blocks values, Blocks mask, std::size_t blocks);

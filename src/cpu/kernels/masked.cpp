@@ -67,6 +67,32 @@ State count_true(Blocks values, Blocks mask, std::size_t blocks) {
   return state;
 }
 
+// Calls `visit(lane, vector)` on all the values, with zeros where the mask is clear.
+template <typename D, typename Visit>
+HWY_INLINE void visit_masked(D d,
+                             Blocks values,
+                             Blocks mask,
+                             std::size_t blocks,
+                             const Visit& visit) {
+  for (std::size_t block = 0; block < blocks; ++block) {
+    const std::uint64_t word = mask.word(block);
+    const std::uint8_t* data = values.at(block);
+    prefetch_after<hn::TFromD<D>>(data);
+    // Before AVX-512, masking costs more than the rest.
+    if (word == ~std::uint64_t{0}) {
+      HWY_UNROLL(16)
+      for (std::size_t lane = 0; lane < kBlock; lane += hn::MaxLanes(d)) {
+        visit(lane, load(d, data, lane));
+      }
+      continue;
+    }
+    HWY_UNROLL(16)
+    for (std::size_t lane = 0; lane < kBlock; lane += hn::MaxLanes(d)) {
+      visit(lane, hn::IfThenElseZero(mask_at(d, word, lane), load(d, data, lane)));
+    }
+  }
+}
+
 // Neighbours are added as they are widened, so a vector holds as many values as it can.
 template <std::integral T>
 State sum_short_integers(Blocks values, Blocks mask, std::size_t blocks) {
@@ -74,18 +100,13 @@ State sum_short_integers(Blocks values, Blocks mask, std::size_t blocks) {
   const hn::Repartition<hwy::If<std::is_signed_v<T>, std::int64_t, std::uint64_t>, decltype(d)>
       wide;
   auto totals = hn::Zero(wide);
-  for (std::size_t block = 0; block < blocks; ++block) {
-    const std::uint64_t word = mask.word(block);
-    prefetch_after<T>(values.at(block));
-    for (std::size_t lane = 0; lane < kBlock; lane += hn::MaxLanes(d)) {
-      const auto next = hn::IfThenElseZero(mask_at(d, word, lane), load(d, values.at(block), lane));
-      if constexpr (sizeof(T) == 1) {
-        totals = hn::Add(totals, hn::SumsOf8(next));
-      } else {
-        totals = hn::Add(totals, hn::SumsOf4(next));
-      }
+  visit_masked(d, values, mask, blocks, [&](std::size_t, auto next) HWY_ATTR {
+    if constexpr (sizeof(T) == 1) {
+      totals = hn::Add(totals, hn::SumsOf8(next));
+    } else {
+      totals = hn::Add(totals, hn::SumsOf4(next));
     }
-  }
+  });
   return State::of_total(hn::ReduceSum(wide, totals));
 }
 
@@ -124,16 +145,10 @@ State sum_reals(Blocks values, Blocks mask, std::size_t blocks) {
   constexpr std::size_t kTotals = 32;
   const hn::CappedTag<double, kTotals> d;
   alignas(64) std::array<double, kTotals> totals{};
-  for (std::size_t block = 0; block < blocks; ++block) {
-    const std::uint64_t word = mask.word(block);
-    prefetch_after<double>(values.at(block));
-    HWY_UNROLL(16)
-    for (std::size_t lane = 0; lane < kBlock; lane += hn::MaxLanes(d)) {
-      double* total = &totals[lane % kTotals];
-      const auto next = hn::IfThenElseZero(mask_at(d, word, lane), load(d, values.at(block), lane));
-      hn::Store(hn::Add(hn::Load(d, total), next), d, total);
-    }
-  }
+  visit_masked(d, values, mask, blocks, [&](std::size_t lane, auto next) HWY_ATTR {
+    double* total = &totals[lane % kTotals];
+    hn::Store(hn::Add(hn::Load(d, total), next), d, total);
+  });
   for (std::size_t half = kTotals / 2; half > 0; half /= 2) {
     for (std::size_t i = 0; i < half; ++i) {
       totals[i] += totals[half + i];
@@ -145,20 +160,22 @@ State sum_reals(Blocks values, Blocks mask, std::size_t blocks) {
 template <typename T>
 State largest(Blocks values, Blocks mask, std::size_t blocks) {
   const Lanes<T> d;
-  auto even = hn::Zero(d);
-  auto odd = hn::Zero(d);
-  for (std::size_t block = 0; block < blocks; ++block) {
-    const std::uint64_t word = mask.word(block);
-    HWY_UNROLL(8)
-    for (std::size_t lane = 0; lane < kBlock; lane += hn::MaxLanes(d)) {
-      const auto next = hn::IfThenElseZero(mask_at(d, word, lane), load(d, values.at(block), lane));
-      // Two chains hide the latency of a 64-bit maximum.
-      const auto higher = hn::Max(even, next);
-      even = odd;
-      odd = higher;
-    }
-  }
-  return {.low = hn::ReduceMax(d, hn::Max(even, odd))};
+  // Signed maxima are the quicker, and four chains hide their latency.
+  const hn::RebindToSigned<decltype(d)> ordered;
+  const auto sign = hn::SignBit(ordered);
+  auto a = sign;
+  auto b = sign;
+  auto c = sign;
+  auto last = sign;
+  visit_masked(d, values, mask, blocks, [&](std::size_t, auto next) HWY_ATTR {
+    const auto higher = hn::Max(a, hn::Xor(hn::BitCast(ordered, next), sign));
+    a = b;
+    b = c;
+    c = last;
+    last = higher;
+  });
+  const auto all = hn::Max(hn::Max(a, b), hn::Max(c, last));
+  return {.low = hn::ReduceMax(d, hn::BitCast(d, hn::Xor(all, sign)))};
 }
 
 Reduction find_reduction(Accumulation kind, Type input) {

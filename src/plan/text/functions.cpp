@@ -85,17 +85,19 @@ ValueId compare_dictionaries(Flow& flow, Function comparison, const Typed& a, co
   return program.apply(comparison, {flow.fetch(make_host_column(places), a.id), odd});
 }
 
-// A prefix or a suffix is as long as its literal.
-Span part_to_match(Program& program, Span span, const Expr& call) {
-  if (call.function == StartsWith || call.function == EndsWith) {
-    const ValueId size = program.smaller(
-        span.size, program.number(Type::Int64, call.arguments[1]->literals[0].text.size()));
-    span.begin = call.function == EndsWith
-                     ? program.apply(Add, {span.begin, program.apply(Subtract, {span.size, size})})
-                     : span.begin;
-    span.size = size;
+ValueId match(Flow& flow, Span span, const Expr& call) {
+  if (call.function != StartsWith && call.function != EndsWith) {
+    return matches(flow, span, *call.automaton);
   }
-  return span;
+  Program& program = flow.program;
+  const std::string& literal = call.arguments[1]->literals[0].text;
+  const ValueId size = program.smaller(span.size, program.number(Type::Int64, literal.size()));
+  if (call.function == EndsWith) {
+    span.begin = program.apply(Add, {span.begin, program.apply(Subtract, {span.size, size})});
+  }
+  span.size = size;
+  return literal.size() <= kMostPackedBytes ? is_short_text(flow, span, literal)
+                                            : matches(flow, span, *call.automaton);
 }
 
 // Only where each string begins and ends changes.
@@ -153,8 +155,7 @@ Typed lower_text_call(const Site& site, const Typed& text) {
   }
   return {.type = type, .id = map_strings(*site.flow, text, [&](Flow& flow, const Span& span) {
                           if (site.expr.automaton) {
-                            return matches(flow, part_to_match(flow.program, span, site.expr),
-                                           *site.expr.automaton);
+                            return match(flow, span, site.expr);
                           }
                           return function == LenChars ? count_chars(flow, span) : span.size;
                         })};

@@ -261,6 +261,14 @@ ValueId matches(Flow& flow, const Span& span, const Automaton& automaton) {
                              program.apply(LessEqual, state, automaton.last_accepting)});
 }
 
+ValueId is_short_text(Flow& flow, const Span& span, std::string_view text) {
+  std::uint64_t packed = text.size();
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    packed |= std::uint64_t{static_cast<std::uint8_t>(text[i])} << (56 - (8 * i));
+  }
+  return flow.program.apply(Equal, first_bytes(flow, span), packed);
+}
+
 Placing place_beside(Flow& flow, const Span& own, const Span& pivot, std::uint64_t longest) {
   Program& program = flow.program;
   const ValueId same = common_prefix(flow, own, pivot);
@@ -302,6 +310,12 @@ ValueId rough_order(Flow& flow, const Typed& text) {
   });
 }
 
+std::array<ValueId, 2> deciding_words(Flow& flow, const Span& a, const Span& b) {
+  const ValueId same = common_prefix(flow, a, b);
+  return {first_bytes(flow, a.after(flow.program, same)),
+          first_bytes(flow, b.after(flow.program, same))};
+}
+
 ValueId compare_spans(Flow& flow, Function comparison, const Span& a, const Span& b) {
   Program& program = flow.program;
   if (comparison == Equal || comparison == NotEqual) {
@@ -314,9 +328,8 @@ ValueId compare_spans(Flow& flow, Function comparison, const Span& a, const Span
         And, {is_as_long, program.apply(Equal, {common_prefix(flow, read, b), a.size})});
     return comparison == Equal ? is_equal : program.apply(Not, {is_equal});
   }
-  const ValueId same = common_prefix(flow, a, b);
-  return program.apply(comparison, {first_bytes(flow, a.after(program, same)),
-                                    first_bytes(flow, b.after(program, same))});
+  const auto [left, right] = deciding_words(flow, a, b);
+  return program.apply(comparison, {left, right});
 }
 
 }  // namespace vc

@@ -24,6 +24,9 @@ ValueId map_strings(Flow& flow,
                     const Typed& text,
                     const std::function<ValueId(Flow&, const Span&)>& compute);
 
+// How many bytes first_bytes() tells exactly.
+inline constexpr std::size_t kMostPackedBytes = 7;
+
 // As the functions of Op::Bytes. Counts and offsets are i64.
 ValueId first_bytes(Flow& flow, const Span& span);
 ValueId hash_bytes(Flow& flow, const Span& span, std::uint64_t seed);
@@ -31,6 +34,9 @@ ValueId count_chars(Flow& flow, const Span& span);
 ValueId find_char(Flow& flow, const Span& span, ValueId number);
 ValueId common_prefix(Flow& flow, const Span& a, const Span& b);
 ValueId matches(Flow& flow, const Span& span, const Automaton& automaton);
+
+// Whether it is this text, which has at most kMostPackedBytes.
+ValueId is_short_text(Flow& flow, const Span& span, std::string_view text);
 
 // Where a string lies beside a pivot. Strings rise as their `place` and then their `next` do.
 struct Placing {
@@ -44,6 +50,8 @@ Placing place_beside(Flow& flow, const Span& own, const Span& pivot, std::uint64
 // with a typical one, so it tells most paths and addresses apart.
 ValueId rough_order(Flow& flow, const Typed& text);
 
+// Two u64 that compare as the spans do.
+std::array<ValueId, 2> deciding_words(Flow& flow, const Span& a, const Span& b);
 ValueId compare_spans(Flow& flow, Function comparison, const Span& a, const Span& b);
 
 }  // namespace vc

@@ -1,8 +1,8 @@
-"""Times operations over every type and shape of data beside Polars, and lists the worst."""
+"""Times operations over every type and shape of data beside the peers, and lists the worst."""
 
 import argparse
-import functools
 import itertools
+import math
 import re
 import statistics
 import sys
@@ -12,26 +12,38 @@ from dataclasses import dataclass
 from typing import Any
 
 import polars as pl
+import pyarrow as pa
 import vulkan_columnar as vc
 from polars.testing import assert_frame_equal
 from workloads.sweep.data import SHAPES, TYPES, table
+from workloads.sweep.peers import PEERS, Way, polars
 from workloads.sweep.queries import OPERATIONS, Operation
+
+HEADER = "| | First run | Ours | GB/s | Best peer | Its time | Speed-up |\n" + "|---" * 7 + "|"
 
 
 @dataclass
 class Result:
     case: str
+    arrow_bytes: int  # Of the columns that the operation names, and of its result.
+    peer: str
     first_ms: float
     ours_ms: float
-    polars_ms: float
+    peer_ms: float
 
     @property
     def speed(self) -> float:
-        return self.polars_ms / self.ours_ms
+        return self.peer_ms / self.ours_ms
+
+    @property
+    def rate(self) -> float:
+        return self.arrow_bytes / self.ours_ms / 1e6
 
     def __str__(self) -> str:
-        figures = (self.first_ms, self.ours_ms, self.polars_ms, self.speed)
-        return f"| {self.case} | {' | '.join(f'{each:.3g}' for each in figures)} |"
+        return (
+            f"| {self.case} | {self.first_ms:.3g} | {self.ours_ms:.3g} | {self.rate:.3g} "
+            f"| {self.peer} | {self.peer_ms:.3g} | {self.speed:.3g} |"
+        )
 
 
 def timed(call: Callable[[], Any]) -> tuple[float, Any]:
@@ -40,21 +52,51 @@ def timed(call: Callable[[], Any]) -> tuple[float, Any]:
     return (time.perf_counter() - start) * 1e3, result
 
 
-def check(ours: pl.DataFrame, theirs: pl.DataFrame, operation: Operation) -> None:
-    """Types may differ, and sums of float32 a little."""
-    order = [] if operation.keeps_order else theirs.columns
-    sides = [each.sort(order) if order else each for each in (ours.cast(theirs.schema), theirs)]
-    assert_frame_equal(*sides, rel_tol=1e-3 if pl.Float32 in theirs.dtypes else 1e-9, abs_tol=1e-6)
+def check(found: pl.DataFrame, expected: pl.DataFrame, operation: Operation) -> None:
+    """Names and types may differ, and sums of float32 a little."""
+    found.columns = expected.columns
+    order = [] if operation.keeps_order else expected.columns
+    sides = [
+        each.sort(order) if order else each for each in (found.cast(expected.schema), expected)
+    ]
+    tolerance = 1e-3 if pl.Float32 in expected.dtypes else 1e-9
+    assert_frame_equal(*sides, rel_tol=tolerance, abs_tol=1e-6)
+
+
+def our_ways(context: vc.Context, data: pa.Table, through: str) -> Callable[[Operation], Callable]:
+    if through == "polars":
+        engine = vc.Engine(context, fallback="raise")
+        pinned = engine.pin(pl.from_arrow(data, rechunk=False))
+        return lambda operation: lambda: operation.build(pinned, pl).collect(engine=engine)
+    resident = context.from_arrow(data)
+    if through == "collect":
+        return lambda operation: operation.build(resident, vc).collect
+    return lambda operation: lambda: operation.build(resident, vc).collect()
+
+
+def fastest_right(ways: list[Way], expected: pl.DataFrame, operation: Operation) -> Way | None:
+    """A peer may differ by a rule of its own, or refuse a sum that overflows."""
+
+    def trial(way: Way) -> float:
+        try:
+            check(way.to_frame(way.run()), expected, operation)
+        except Exception as error:
+            print(f"{way.peer} is left out: {error}".splitlines()[0], file=sys.stderr)
+            return math.inf
+        return timed(way.run)[0]
+
+    best_ms, best = min(
+        zip(map(trial, ways), ways, strict=True), key=lambda each: each[0], default=(math.inf, None)
+    )
+    return best if best_ms < math.inf else None
 
 
 def cases(arguments: argparse.Namespace) -> Iterator[Result]:
     context = vc.Context(arguments.device)
-    engine = vc.Engine(context, fallback="raise")
-    print(f"{context.device}. Medians in ms.\n\n| | First run | Ours | Polars | Speed-up |")
-    print("|---" * 5 + "|")
+    print(f"{context.device}, through {arguments.through}. Medians in ms.\n\n{HEADER}")
     for rows, kind, shape in itertools.product(arguments.rows, TYPES, SHAPES):
         chosen = {
-            case: operation
+            case: name
             for name, operation in OPERATIONS.items()
             if kind in operation.types
             and re.search(arguments.cases, case := f"{name}, {kind}, {shape}, {rows:.0e}")
@@ -62,29 +104,24 @@ def cases(arguments: argparse.Namespace) -> Iterator[Result]:
         if not chosen:
             continue
         data = table(kind, shape, rows, arguments.seed)
-        frame = pl.from_arrow(data, rechunk=False)
-        resident = engine.pin(frame) if arguments.through_polars else context.from_arrow(data)
-
-        def run(operation: Operation, source: Any, engine: Any = None) -> Any:
-            if isinstance(source, pl.LazyFrame):
-                return operation.build(source, pl).collect(engine=engine)
-            return operation.build(source, vc).collect()
-
-        for case, operation in chosen.items():
-            ours = functools.partial(run, operation, resident, engine)
-            ways = [
-                functools.partial(run, operation, frame.lazy(), name)
-                for name in ("in-memory", "streaming")
-            ]
-            theirs = min(ways, key=lambda way: timed(way)[0])
+        prepare, reference = our_ways(context, data, arguments.through), polars(data)
+        peers = [PEERS[name](data) for name in arguments.peers]
+        for case, name in chosen.items():
+            operation = OPERATIONS[name]
+            ours, expected = prepare(operation), reference(name)[0].run()
             first_ms, answer = timed(ours)
             try:
-                check(pl.DataFrame(answer), theirs(), operation)
+                check(pl.DataFrame(answer), expected, operation)
             except AssertionError as error:
                 sys.exit(f"{case}: {error}")
+            best = fastest_right([way for peer in peers for way in peer(name)], expected, operation)
+            if best is None:
+                continue
             # They take turns, so that a slow spell of the machine hits both.
-            turns = [(timed(ours)[0], timed(theirs)[0]) for _ in range(arguments.runs)]
-            yield Result(case, first_ms, *map(statistics.median, zip(*turns, strict=True)))
+            turns = [(timed(ours)[0], timed(best.run)[0]) for _ in range(arguments.runs)]
+            moved = operation.inputs(data).nbytes + expected.estimated_size()
+            medians = map(statistics.median, zip(*turns, strict=True))
+            yield Result(case, moved, best.peer, first_ms, *medians)
 
 
 def main() -> None:
@@ -93,7 +130,13 @@ def main() -> None:
     add("--rows", nargs="+", type=lambda text: int(float(text)), default=[10**3, 10**5, 10**7])
     add("--cases", default="", help="a pattern, such as 'sort, .*, nulls'")
     add("--device", help="as VC_DEVICE")
-    add("--through-polars", action="store_true", help="run ours as Polars' engine, pinned")
+    add("--peers", nargs="+", choices=PEERS, default=["polars", "duckdb"], help="torch needs CUDA")
+    add(
+        "--through",
+        choices=["python", "collect", "polars"],
+        default="python",
+        help="collect times vc_plan_collect alone, and polars its engine on pinned frames",
+    )
     add("--runs", type=int, default=9)
     add("--seed", type=int, default=0)
     add("--worst", type=int, default=20, help="how many to list again at the end")
@@ -105,8 +148,10 @@ def main() -> None:
     if not results:
         parser.error("no case matches")
     mean = statistics.geometric_mean(result.speed for result in results)
-    print(f"\n{len(results)} cases, {mean:.3g} times Polars' speed by geometric mean. The worst:\n")
-    print(*sorted(results, key=lambda result: result.speed)[: arguments.worst], sep="\n")
+    print(f"\n{len(results)} cases, {mean:.3g} times the best peer's speed by geometric mean.")
+    for title, key in (("beside it", lambda x: x.speed), ("in bytes a second", lambda x: x.rate)):
+        worst = sorted(results, key=key)[: arguments.worst]
+        print(f"\nThe slowest {title}:\n\n{HEADER}", *worst, sep="\n")
 
 
 if __name__ == "__main__":

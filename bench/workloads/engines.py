@@ -6,7 +6,7 @@
 
 import functools
 import importlib
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from types import SimpleNamespace
 from typing import Any
 
@@ -90,6 +90,15 @@ class DuckDB:
         self._connection = duckdb.connect()
         self._connection.execute("set enable_progress_bar = false")
         self.version = duckdb.__version__
+        self._has_small_results = True
+
+    def add_table(self, name: str, table: pa.Table, enums: Container[str] = ()) -> None:
+        self._connection.register("source", table)
+        columns = [
+            f"{key}::{key}_enum as {key}" if key in enums else key for key in table.column_names
+        ]
+        self._connection.execute(f"create table {name} as select {', '.join(columns)} from source")
+        self._connection.unregister("source")
 
     def load(self, suite: str, data: Dataset) -> None:
         connection = self._connection
@@ -97,13 +106,7 @@ class DuckDB:
             connection.register("source", pa.table({"value": values}))
             connection.execute(f"create type {name}_enum as enum (select value from source)")
         for name, table in data.tables.items():
-            connection.register("source", table)
-            columns = [
-                f"{key}::{key}_enum as {key}" if key in data.categories else key
-                for key in table.column_names
-            ]
-            connection.execute(f"create table {name} as select {', '.join(columns)} from source")
-        connection.unregister("source")
+            self.add_table(name, table, data.categories)
         self.sql = {
             name: sql.format(**data.parameters)
             for name, sql in _queries(suite, "duckdb_sql").items()

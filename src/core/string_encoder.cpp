@@ -1,5 +1,7 @@
 #include "core/string_encoder.h"
 
+#include <hwy/contrib/sort/vqsort.h>
+
 #include <array>
 #include <bit>
 #include <cmath>
@@ -60,6 +62,41 @@ Column codes_of(const StringSource& source,
   return column;
 }
 
+using Distinct = StringSet::Added::value_type;
+
+// By the eight bytes after those that all share, as a number. Strings that tie are sorted again.
+void sort_distinct(std::span<Distinct> strings) {
+  constexpr std::size_t kMostCompared = 64;
+  if (strings.size() <= kMostCompared) {
+    std::ranges::sort(strings);
+    return;
+  }
+  std::string_view shared = strings[0].first;
+  for (const Distinct& each : strings) {
+    shared = {shared.begin(), std::ranges::mismatch(shared, each.first).in1};
+  }
+  std::vector<hwy::K64V64> heads(strings.size());
+  for (std::size_t i = 0; i < heads.size(); ++i) {
+    std::array<char, 8> bytes{};
+    strings[i].first.copy(bytes.data(), bytes.size(), shared.size());
+    heads[i] = {.value = i, .key = __builtin_bswap64(std::bit_cast<std::uint64_t>(bytes))};
+  }
+  hwy::VQSort(heads.data(), heads.size(), hwy::SortAscending());
+  const std::vector<Distinct> unsorted(strings.begin(), strings.end());
+  for (std::size_t begin = 0, end = 0; begin < heads.size(); begin = end) {
+    for (; end < heads.size() && heads[end].key == heads[begin].key; ++end) {
+      strings[end] = unsorted[heads[end].value];
+    }
+    // Only halving bounds the depth.
+    const std::span tied = strings.subspan(begin, end - begin);
+    if (tied.size() > strings.size() / 2) {
+      std::ranges::sort(tied);
+    } else {
+      sort_distinct(tied);
+    }
+  }
+}
+
 // Gives nothing if there are more distinct strings than `most`, or than half the values of a Slot.
 template <typename Slot>
 std::optional<Column> encode_through(const StringSource& source,
@@ -74,11 +111,11 @@ std::optional<Column> encode_through(const StringSource& source,
   if (set.is_overfull()) {
     return std::nullopt;
   }
-  std::vector<StringSet::Added::value_type> distinct;
+  std::vector<Distinct> distinct;
   for (const StringSet::Added& own : added) {
     distinct.insert(distinct.end(), own.begin(), own.end());
   }
-  std::ranges::sort(distinct);
+  sort_distinct(distinct);
   std::vector<std::string_view> sorted;
   std::vector<std::uint32_t> codes(set.slots());
   for (const auto& [text, slot] : distinct) {

@@ -1,6 +1,7 @@
 #include "plan/calendar.h"
 
 #include <array>
+#include <bit>
 #include <charconv>
 
 #include "plan/flow.h"
@@ -23,17 +24,12 @@ class Calendar {
 
   // Since January of the year 0.
   ValueId month_of(ValueId day) {
-    const ValueId shifted = plus(day, kDaysFromYearZero);
-    const ValueId cycle = over(shifted, kDaysIn400Years);
-    const ValueId in_cycle = left_over(shifted, kDaysIn400Years);
-    const ValueId leap_days = program_.apply(
-        Add,
-        {minus(over(in_cycle, 1460), over(in_cycle, 36'524)), over(in_cycle, kDaysIn400Years - 1)});
-    const ValueId year =
-        program_.bounded(over(minus(in_cycle, leap_days), 365), {.min = 0, .max = 399});
-    const ValueId in_year =
-        program_.bounded(minus(in_cycle, days_before(year)), {.min = 0, .max = 365});
-    const ValueId years = program_.apply(Add, {times(cycle, 400), year});
+    // Counted in quarters of days, all centuries are as long, and so are the years within one.
+    const ValueId quarters = plus(times(day, 4), (4 * kDaysFromYearZero) + 3);
+    const ValueId century = over(quarters, kDaysIn400Years);
+    const ValueId in_century = plus(times(over(left_over(quarters, kDaysIn400Years), 4), 4), 3);
+    const ValueId years = program_.apply(Add, {times(century, 100), over(in_century, 1461)});
+    const ValueId in_year = over(left_over(in_century, 1461), 4);
     const Range days = program_[day].range;
     const auto about = [](Int128 some_day) {
       return floor_div(some_day * 4800, kDaysIn400Years) + kMonthsTo1970;
@@ -70,14 +66,17 @@ class Calendar {
 
   ValueId plus(ValueId a, Int128 b) { return program_.apply(Add, a, b); }
   ValueId times(ValueId a, Int128 b) { return program_.apply(Multiply, a, b); }
-  ValueId left_over(ValueId a, Int128 b) { return program_.apply(Mod, a, b); }
   ValueId minus(ValueId a, ValueId b) { return program_.apply(Subtract, {a, b}); }
+  ValueId left_over(ValueId a, Int128 b) {
+    return is_small(a, b)
+               ? program_.bounded(minus(a, times(over(a, b), b)), {.min = 0, .max = b - 1})
+               : program_.apply(Mod, a, b);
+  }
   ValueId over(ValueId a, Int128 b) {
     const Range range = program_[a].range;
-    return b == 1
-               ? a
-               : program_.bounded(program_.apply(FloorDivide, a, b),
-                                  {.min = floor_div(range.min, b), .max = floor_div(range.max, b)});
+    return b == 1 ? a
+                  : program_.bounded(quotient(a, b), {.min = floor_div(range.min, b),
+                                                      .max = floor_div(range.max, b)});
   }
   // To `origin` plus a multiple of `step`.
   ValueId round_down(ValueId a, Int128 step, Int128 origin = 0) {
@@ -85,6 +84,23 @@ class Calendar {
   }
 
  private:
+  [[nodiscard]] bool is_small(ValueId a, Int128 b) const {
+    return Range{.min = 0, .max = full_range(Type::Int32).max}.contains(
+        program_[a].range.joined({.min = b, .max = b}));
+  }
+
+  // For 31 bits, a reciprocal that is rounded up to 32 bits gives the exact quotient.
+  ValueId quotient(ValueId a, Int128 b) {
+    const auto divisor = static_cast<std::uint64_t>(b);
+    const int bits = std::bit_width(divisor - 1);
+    if (std::has_single_bit(divisor)) {
+      return program_.apply(ShiftRight, a, bits);
+    }
+    return is_small(a, b)
+               ? program_.apply(ShiftRight, times(a, (Int128{1} << (31 + bits)) / b + 1), 31 + bits)
+               : program_.apply(FloorDivide, a, b);
+  }
+
   ValueId days_before(ValueId year) {
     return program_.apply(Add, {program_.apply(Add, {times(year, 365), over(year, 400)}),
                                 minus(over(year, 4), over(year, 100))});

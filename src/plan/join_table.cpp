@@ -137,20 +137,39 @@ Flow JoinTable::expand(Flow probe) const {
 
 // Where filters took most of this side, most probing rows will miss. A bitmap tells them sooner
 // than a hash table does, and keys that come in order read it in order.
-void JoinTable::screen(Flow& probe, ValueId code) {
-  if (index_.layout.is_hashed() && rows_.share() <= kMostScreenedShare &&
-      probe.rows() >= std::max(4 * rows_.rows(), probe.driver().tuning().many_rows) &&
-      is_bitmap_for(room_for_keys(probe))) {
-    probe.filter(contains(probe, key_set(probe), code));
-    probe.note("screen", [&] { return "by " + key_set(probe).layout.to_string(); });
+void JoinTable::screen(Flow& probe, std::span<const ValueId> keys) {
+  if (!index_.layout.is_hashed() || rows_.share() > kMostScreenedShare ||
+      probe.rows() < std::max(4 * rows_.rows(), probe.driver().tuning().many_rows / 8) ||
+      screen_by_bitmap(probe, keys) || keys.size() == 1) {
+    return;
+  }
+  // One of several keys will do, if it leaves most of its range unused.
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    const Value& key = rows_.program[rows_.held[i]];
+    if (has_range(key.type) && key.range.span() / 4 >= rows_.rows() &&
+        key.range.span() >> 32 == 0 &&
+        JoinTable(rows_.holding({rows_.held[i]}), nulls_equal_)
+            .screen_by_bitmap(probe, keys.subspan(i, 1))) {
+      return;
+    }
   }
 }
 
-Flow JoinTable::match(Flow probe, bool keeps_unmatched, bool numbers_probe) {
-  const ValueId code = codes().code(probe, std::exchange(probe.held, {}));
-  if (!keeps_unmatched) {
-    screen(probe, code);
+bool JoinTable::screen_by_bitmap(Flow& probe, std::span<const ValueId> keys) {
+  if (!is_bitmap_for(room_for_keys(probe))) {
+    return false;
   }
+  probe.filter(has_keys(probe, keys));
+  probe.note("screen", [&] { return "by " + key_set(probe).layout.to_string(); });
+  return true;
+}
+
+Flow JoinTable::match(Flow probe, bool keeps_unmatched, bool numbers_probe) {
+  const std::vector<ValueId> keys = std::exchange(probe.held, {});
+  if (!keeps_unmatched) {
+    screen(probe, keys);
+  }
+  const ValueId code = codes().code(probe, keys);
   ValueId found = probe.lookup(index_, code);
   probe.note("probe", [&] {
     return index_.layout.to_string() +

@@ -40,7 +40,8 @@ class JoinTable {
   bool is_bitmap_for(std::uint64_t rows);
   std::uint64_t room_for_keys(const Flow& probe);
   const Index& key_set(const Flow& probe);
-  void screen(Flow& probe, ValueId code);
+  void screen(Flow& probe, std::span<const ValueId> keys);
+  bool screen_by_bitmap(Flow& probe, std::span<const ValueId> keys);
   [[nodiscard]] Flow expand(Flow probe) const;
 
   Flow rows_;

@@ -237,3 +237,13 @@ def test_misuse_is_refused(ctx, error, cause, build):
     )
     with pytest.raises(error, match=cause):
         ctx.from_arrow(data).select(build())
+
+
+@pytest.mark.parametrize("first", [-(2**31), -800_000, -719_468, 536_004_345, 2**31 - 147_098])
+def test_every_day_of_400_years(ctx, first):
+    """Small numbers are divided in another way than negative or large ones."""
+    days = np.arange(first, first + 147_098).astype("datetime64[D]")
+    months = days.astype("datetime64[M]")
+    dates = ctx.column(pa.array(days.astype(np.int32)).view(pa.date32()))
+    assert pa.array(dates.dt.year()).cast("int64") == pa.array(months.astype(int) // 12 + 1970)
+    assert pa.array(dates.dt.day()).cast("int64") == pa.array((days - months).astype(int) + 1)

@@ -1,1 +1,1 @@
-"""Operations over every type and shape of data, beside Polars."""
+"""Operations over every type and shape of data, beside the peers."""

@@ -4,6 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+import polars as pl
+import pyarrow as pa
+
 from .data import TYPES
 
 INTEGERS = {"int8", "uint16", "int32", "int64"}
@@ -13,6 +16,8 @@ TIMES = {"date", "timestamp"}
 STRINGS = {"short strings", "long strings"}
 ORDERED = set(TYPES) - {"bool"}
 COPIES = 500
+FEW_ROWS = 200_000
+MEMBERS = list(range(0, 100, 3))
 
 
 @dataclass
@@ -21,6 +26,18 @@ class Operation:
     build: Callable[[Any, Any], Any]
     types: set[str]
     keeps_order: bool = True
+
+    def inputs(self, data: pa.Table) -> pa.Table:
+        """The columns without which it cannot be built."""
+
+        def is_needed(name: str) -> bool:
+            try:
+                self.build(pl.from_arrow(data[:0]).drop(name).lazy(), pl).collect_schema()
+            except (pl.exceptions.ColumnNotFoundError, TypeError):
+                return True
+            return False
+
+        return data.select(list(filter(is_needed, data.column_names)))
 
 
 def _each(compute: Callable[[Any, Any], Any], types: set[str]) -> Operation:
@@ -43,7 +60,7 @@ def _join(how: str) -> Operation:
 
 
 def _many_maxima(t: Any, x: Any) -> Any:
-    few = t.head(200_000)
+    few = t.head(FEW_ROWS)
     return few.select((x.col("a") * i).max().alias(str(i)) for i in range(COPIES))
 
 
@@ -56,7 +73,7 @@ OPERATIONS = {
     "and": _each(lambda a, b: a & b, {"bool"}),
     "fill_null": _each(lambda a, b: a.fill_null(b), set(TYPES)),
     "round": _each(lambda a, _: a.round(), REALS),
-    "is_in": _each(lambda a, _: a.is_in(list(range(0, 100, 3))), INTEGERS),
+    "is_in": _each(lambda a, _: a.is_in(MEMBERS), INTEGERS),
     "year": _each(lambda a, _: a.dt.year(), TIMES),
     "truncate": _each(lambda a, _: a.dt.truncate("1mo"), TIMES),
     "contains": _each(lambda a, _: a.str.contains("123", literal=True), STRINGS),

@@ -19,7 +19,7 @@ using enum Function;
 constexpr std::size_t kFewMembers = 4;
 // The host searches one dictionary for the strings of another only where that is a small part of
 // the work.
-constexpr std::uint64_t kRowsASearch = 256;
+constexpr std::uint64_t kRowsASearch = 64;
 constexpr std::uint64_t kMostSearches = 4096;
 
 bool is_searchable(const Strings& strings) {

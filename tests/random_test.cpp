@@ -44,7 +44,7 @@ TEST_P(Random, Queries) {
 class RandomStarved : public Random {};
 ON_BACKENDS(RandomStarved,
             (std::vector<Backend>{
-                {"vulkan", {.memory_limit = 256 << 10, .tuning = "thread_rows=2"}}}));
+                {"vulkan", {.memory_limit = 256 << 10, .tuning = "thread_rows=2,compilers=2"}}}));
 
 TEST_P(RandomStarved, Queries) {
   run(4, 0.3, {30'000, 50'000});

@@ -35,7 +35,7 @@ struct Knob {
   std::uint64_t max;
 };
 
-constexpr std::array<Knob, 23> kKnobs = {{
+constexpr std::array<Knob, 24> kKnobs = {{
     {"page_bytes", &Tuning::page_bytes, 1024, 1U << 30},
     {"shared_bytes", &Tuning::shared_bytes, 16 << 10, 32 << 10},
     {"push_bytes", &Tuning::push_bytes, 128, 256},
@@ -59,6 +59,7 @@ constexpr std::array<Knob, 23> kKnobs = {{
     {"stream_bytes", &Tuning::stream_bytes, 1, 1U << 30},
     {"pools", &Tuning::pools, 0, 1},
     {"most_kernels", &Tuning::most_kernels, 1, 1024},
+    {"compilers", &Tuning::compilers, 0, 64},
 }};
 
 std::vector<std::string_view> split_list(std::string_view list) {

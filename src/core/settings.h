@@ -50,6 +50,8 @@ struct Tuning {
   std::uint64_t stream_bytes = 1 << 29;  // So much of an Arrow stream is read at a time.
   std::uint64_t pools = 1;               // 0 returns a device's freed memory to its driver at once.
   std::uint64_t most_kernels = 1024;     // That are kept in memory.
+  std::uint64_t compilers =
+      0;  // Kernels that compile at once. 0 is the threads, or 1 on a software driver.
 
   // Applies a comma-separated list of name=value.
   void apply(std::string_view assignments);

@@ -20,6 +20,28 @@ Column Driver::make_resident(const Column& column) {
   return column.storage ? session_->make_resident(column) : column;
 }
 
+void Driver::rehearse_rest(const std::function<void(Driver&)>& query) {
+  // Most filters keep few rows. The other guess gets the threads that are still free.
+  for (const double share : {0.01, 0.3}) {
+    Driver understudy(backend_, {});
+    understudy.session_ = rehearse(std::move(understudy.session_), outcomes_, share);
+    try {
+      query(understudy);
+    } catch (const EndOfRehearsal&) {
+      continue;
+    } catch (const Error&) {
+      continue;  // A guess may overflow, or ask for too much memory.
+    }
+  }
+}
+
+template <typename Result>
+Result Driver::finish(Sink<Result>& sink) {
+  Result result = sink.finish();
+  outcomes_.push_back(Outcome::of(result));
+  return result;
+}
+
 template <typename Result>
 void Driver::feed(Sink<Result>& sink, const Source& source) {
   for (std::uint64_t begin = source.begin; begin < source.end;) {
@@ -34,7 +56,7 @@ template <typename Result>
 Result Driver::run(Sink<Result>& sink, const Program& program, const Source& source) {
   try {
     feed(sink, source);
-    return sink.finish();
+    return finish(sink);
   } catch (const CheckFailure& failure) {
     explain_failure(failure, program, source);
   }
@@ -183,7 +205,7 @@ Column Driver::concat(std::span<const Column> parts) {
     for (const Column& part : filled) {
       feed(*sink, {.inputs = {part}, .end = part.rows});
     }
-    whole = sink->finish()[0];
+    whole = finish(*sink)[0];
   }
   if (options_.reports) {
     report({.strategy = "concatenation", .rows_in = whole.rows, .rows_out = whole.rows});

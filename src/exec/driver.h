@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "core/at_exit.h"
+#include "exec/rehearsal.h"
 #include "ops/backend.h"
 
 namespace vc {
@@ -42,6 +44,15 @@ struct Source {
 class Driver {
  public:
   Driver(Backend& backend, const RunOptions& options);
+
+  // Gives the result of `query`, which may also be given other drivers, to rehearse it.
+  template <typename Query>
+  auto perform(const Query& query) {
+    outcomes_.clear();
+    session_->before_compiling([&] { rehearse_rest(query); });
+    const AtExit forget([&] { session_->before_compiling(nullptr); });
+    return query(*this);
+  }
 
   [[nodiscard]] const RunOptions& options() const { return options_; }
   [[nodiscard]] const Tuning& tuning() const { return backend_.tuning(); }
@@ -89,6 +100,9 @@ class Driver {
   double finish();
 
  private:
+  void rehearse_rest(const std::function<void(Driver&)>& query);
+  template <typename Result>
+  Result finish(Sink<Result>& sink);
   template <typename Result>
   void feed(Sink<Result>& sink, const Source& source);
   template <typename Result>
@@ -106,6 +120,7 @@ class Driver {
   RunOptions options_;
   std::unique_ptr<Session> session_;
   std::vector<StepReport> reports_;
+  std::vector<Outcome> outcomes_;
   double seconds_ = 0;
 };
 

@@ -99,11 +99,14 @@ class Collect final : public CollectSink {
     return std::move(columns_);
   }
 
-  std::string code(const Batch& batch) override {
-    return stream_.source_of(bind(batch, needs_compaction(batch), nullptr).launch);
-  }
+  std::string code(const Batch& batch) override { return stream_.source_of(described(batch)); }
+  void prepare(const Batch& batch) override { stream_.prepare(described(batch)); }
 
  private:
+  Launch described(const Batch& batch) {
+    return bind(batch, needs_compaction(batch), nullptr).launch;
+  }
+
   // Rows that start within a word, or go to such a place, move just as a filter's do.
   [[nodiscard]] bool needs_compaction(const Batch& batch) const {
     return is_filtered_ || batch.begin % 32 != 0 || consumed_ % 32 != 0;

@@ -82,8 +82,25 @@ class GpuSession final : public Session {
     return radix_sort(stream_, keys, payload, descending);
   }
 
+  void prepare_running_total(const Column& column, const Column& result) override {
+    stream_.prepare_all([&] { running_total(shortened(column), shortened(result)); });
+  }
+
+  void prepare_sort(const Column& keys,
+                    const std::optional<Column>& payload,
+                    bool descending) override {
+    stream_.prepare_all([&] {
+      sort(shortened(keys), payload ? std::optional(shortened(*payload)) : std::nullopt,
+           descending);
+    });
+  }
+
   [[nodiscard]] std::string sort_strategy(const Column& keys) const override {
     return gpu::sort_strategy(keys, stream_.tuning());
+  }
+
+  void before_compiling(std::function<void()> foresee) override {
+    stream_.before_compiling(std::move(foresee));
   }
 
   double finish() override {
@@ -92,6 +109,12 @@ class GpuSession final : public Session {
   }
 
  private:
+  // It takes the same kernels, and less scratch.
+  [[nodiscard]] Column shortened(Column column) const {
+    column.rows = std::min(column.rows, stream_.tuning().many_rows);
+    return column;
+  }
+
   Runtime& runtime_;
   Stream stream_;
 };

@@ -51,9 +51,12 @@ class Group final : public GroupSink {
     return is_full ? std::nullopt : std::optional(stored_plainly(layout_.table(), table_));
   }
 
-  std::string code(const Batch& batch) override { return kernel_.source_of(bind(batch, false)); }
+  std::string code(const Batch& batch) override { return stream_.source_of(described(batch)); }
+  void prepare(const Batch& batch) override { stream_.prepare(described(batch)); }
 
  private:
+  Launch described(const Batch& batch) { return kernel_.described(bind(batch, false)); }
+
   void allocate() {
     if (!table_) {
       stream_.reclaim();

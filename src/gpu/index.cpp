@@ -41,9 +41,12 @@ class Build final : public IndexSink {
             .has_duplicates = has_duplicates};
   }
 
-  std::string code(const Batch& batch) override { return kernel_.source_of(bind(batch, false)); }
+  std::string code(const Batch& batch) override { return stream_.source_of(described(batch)); }
+  void prepare(const Batch& batch) override { stream_.prepare(described(batch)); }
 
  private:
+  Launch described(const Batch& batch) { return kernel_.described(bind(batch, false)); }
+
   void allocate() {
     if (!table_) {
       stream_.reclaim();

@@ -104,14 +104,20 @@ class Reduce final : public ReduceSink {
     return states;
   }
 
-  std::string code(const Batch& batch) override {
-    BoundBatch bound = bind(batch, false);
-    kernel_.attach_status(bound, 0, false);
-    add_partials(bound.launch, 0, nullptr);
-    return stream_.source_of(bound.launch);
+  std::string code(const Batch& batch) override { return stream_.source_of(described(batch)); }
+  void prepare(const Batch& batch) override {
+    stream_.prepare(described(batch));
+    stream_.prepare(merge_launch(0, nullptr));
   }
 
  private:
+  Launch described(const Batch& batch) {
+    BoundBatch bound = bind(batch, false);
+    kernel_.attach_status(bound, 0, false);
+    add_partials(bound.launch, 0, nullptr);
+    return std::move(bound.launch);
+  }
+
   BoundBatch bind(const Batch& batch, bool runs) {
     BoundBatch bound = kernel_.bind("reduce/reduce.comp", batch,
                                     {.pack_bytes = 32,
@@ -140,13 +146,17 @@ class Reduce final : public ReduceSink {
     if (!totals_) {
       totals_ = stream_.recorder().allocate_on_host(kinds_.size() * sizeof(State));
     }
+    stream_.dispatch(merge_launch(groups, partials), kinds_.size());
+  }
+
+  Launch merge_launch(std::uint64_t groups, const ArrayPtr& partials) {
     Launch merge("reduce/merge.comp");
     define_floats(merge, adds_floats_ ? stream_.exact_floats() : ExactFloats{});
     add_partials(merge, groups, partials);
     merge.argument("kinds", merges_);
     merge.argument("is_first_batch", consumed_ == 0 ? 1 : 0);
     merge.writes("totals", totals_);
-    stream_.dispatch(merge, kinds_.size());
+    return merge;
   }
 
   Stream& stream_;

@@ -166,9 +166,9 @@ void RowKernel::run(BoundBatch& bound, const Batch& batch, std::uint64_t groups)
   expect_answer(bound, batch, status);
 }
 
-std::string RowKernel::source_of(BoundBatch bound) {
+Launch RowKernel::described(BoundBatch bound) {
   attach_status(bound, 0, false);
-  return stream_.source_of(bound.launch);
+  return std::move(bound.launch);
 }
 
 std::uint64_t RowKernel::read_answers() {

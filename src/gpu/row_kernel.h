@@ -62,7 +62,7 @@ class RowKernel {
 
   // All of those steps, for a sink with one dispatch a batch and no status of its own.
   void run(BoundBatch& bound, const Batch& batch, std::uint64_t groups);
-  std::string source_of(BoundBatch bound);
+  Launch described(BoundBatch bound);
 
   // Waits if any answer is expected, and throws what it reports. Returns the last one's row count.
   std::uint64_t read_answers();

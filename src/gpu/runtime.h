@@ -17,7 +17,7 @@ struct Runtime {
   explicit Runtime(const Settings& settings)
       : device(std::make_shared<vulkan::Device>(settings)),
         memory(std::make_shared<vulkan::MemoryPool>(device, settings.memory_limit)),
-        kernels(device, settings.cache_directory),
+        kernels(device, settings),
         transfer(device, memory, settings.threads) {}
 
   std::shared_ptr<vulkan::Device> device;

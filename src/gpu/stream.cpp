@@ -2,12 +2,16 @@
 
 #include <vector>
 
+#include "core/at_exit.h"
+
 namespace vc::gpu {
 namespace {
 
 constexpr std::uint64_t kMostBatchesInSubmission = 4;
 // Beside work on this many rows, one more wait costs a few percent.
 constexpr std::uint64_t kRowsWorthAWait = std::uint64_t{1} << 25;
+
+struct WouldWait : std::exception {};
 
 }  // namespace
 
@@ -28,6 +32,10 @@ Stream::Stream(Runtime& runtime, bool timed) : runtime_(runtime) {
 
 Stream::~Stream() {
   recorder_->abandon();
+  // The program may exit next, and no thread must be in the driver then.
+  if (has_foreseen_) {
+    runtime_.kernels.settle();
+  }
   const std::scoped_lock lock(runtime_.recorders_mutex);
   runtime_.idle_recorders.push_back(std::move(recorder_));
 }
@@ -42,8 +50,17 @@ ExactFloats Stream::exact_floats() {
 }
 
 void Stream::dispatch(const Launch& launch, std::uint64_t groups) {
-  const vulkan::KernelPtr kernel =
-      runtime_.kernels.get(launch.key(tuning()), [&] { return source_of(launch); });
+  if (only_prepares_) {
+    return prepare(launch);
+  }
+  const vulkan::KernelPtr kernel = runtime_.kernels.get(
+      launch.key(tuning()), [&] { return source_of(launch); },
+      [&] {
+        if (foresee_) {
+          has_foreseen_ = true;
+          foresee_();
+        }
+      });
   const std::span<const std::uint64_t> words = launch.words();
   const std::size_t pushed = launch.pushed_words(tuning());
   if (pushed == words.size()) {
@@ -56,6 +73,20 @@ void Stream::dispatch(const Launch& launch, std::uint64_t groups) {
                                   words.begin() + static_cast<std::ptrdiff_t>(pushed));
   push.push_back(accesses.back().array->handle());
   recorder_->dispatch(kernel, groups, push, accesses);
+}
+
+void Stream::prepare(const Launch& launch) {
+  runtime_.kernels.prepare(launch.key(tuning()), [&] { return source_of(launch); });
+}
+
+void Stream::prepare_all(const std::function<void()>& work) {
+  only_prepares_ = true;
+  const AtExit restore([this] { only_prepares_ = false; });
+  try {
+    work();
+  } catch (const WouldWait&) {
+    return;
+  }
 }
 
 std::string Stream::source_of(const Launch& launch) const {
@@ -76,6 +107,9 @@ void Stream::reclaim() {
 }
 
 void Stream::wait() {
+  if (only_prepares_) {
+    throw WouldWait();
+  }
   recorder_->wait();
   pending_rows_ = 0;
 }

@@ -25,6 +25,11 @@ class Stream {
   ExactFloats exact_floats();
 
   void dispatch(const Launch& launch, std::uint64_t groups);
+  // As a Sink's and a Session's.
+  void prepare(const Launch& launch);
+  // Prepares what `work` dispatches before it first waits, and runs none of that.
+  void prepare_all(const std::function<void()>& work);
+  void before_compiling(std::function<void()> foresee) { foresee_ = std::move(foresee); }
   [[nodiscard]] std::string source_of(const Launch& launch) const;
 
   // Call before recording work on `rows` rows. Keeps each submission far below the two seconds
@@ -38,6 +43,9 @@ class Stream {
   Runtime& runtime_;
   std::unique_ptr<vulkan::Recorder> recorder_;
   std::uint64_t pending_rows_ = 0;
+  std::function<void()> foresee_;
+  bool has_foreseen_ = false;
+  bool only_prepares_ = false;
 };
 
 }  // namespace vc::gpu

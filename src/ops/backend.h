@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <exception>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -48,6 +49,8 @@ class Sink {
   virtual Result finish() = 0;
   // The code that would run on this batch, for people. The columns need no storage.
   [[nodiscard]] virtual std::string code(const Batch& batch) = 0;
+  // Has that code compiled in the background, if it needs to be and a thread is free.
+  virtual void prepare(const Batch& /*batch*/) {}
 };
 
 using CollectSink = Sink<std::vector<Column>>;
@@ -124,6 +127,12 @@ class Session {
                              bool descending) = 0;
   [[nodiscard]] virtual std::string sort_strategy(const Column& keys) const = 0;
 
+  // As a Sink's prepare(), for those two.
+  virtual void prepare_running_total(const Column& /*column*/, const Column& /*result*/) {}
+  virtual void prepare_sort(const Column& /*keys*/,
+                            const std::optional<Column>& /*payload*/,
+                            bool /*descending*/) {}
+
   // If a table or a sort of so many bytes must be made in parts, the most that one may take.
   virtual std::optional<std::uint64_t> room_for_parts(std::uint64_t /*bytes*/) {
     return std::nullopt;
@@ -131,6 +140,10 @@ class Session {
   // The same column in the host's memory, to make room for the next part; and the reverse.
   virtual Column set_aside(const Column& column) { return column; }
   virtual Column bring_back(const Column& column) { return column; }
+
+  // `foresee` is then called before each wait for a compiler, and may prepare later work.
+  // NOLINTNEXTLINE(performance-unnecessary-value-param)
+  virtual void before_compiling(std::function<void()> /*foresee*/) {}
 
   // Waits for all work. Returns the device's time since the last call, if the session is timed.
   virtual double finish() = 0;

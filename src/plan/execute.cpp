@@ -339,7 +339,7 @@ Execution execute(Backend& backend, const PlanPtr& plan, const RunOptions& optio
   Explanation explanation(backend.info().device, options.computes);
   const auto run = [&](const PlanPtr& part) {
     const PlanPtr rewritten = backend.tuning().optimize != 0 ? rewrite(part) : part;
-    return Executor(driver, explanation).run(*rewritten);
+    return driver.perform([&](Driver& own) { return Executor(own, explanation).run(*rewritten); });
   };
   Table table = run(plan->has_stream ? with_streams_read(plan, driver, explanation, run) : plan);
   return {.table = std::move(table),

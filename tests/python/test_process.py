@@ -6,6 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pyarrow as pa
+import pytest
 import vulkan_columnar as vc
 
 COUNT_KERNELS = """
@@ -52,6 +54,25 @@ def test_kernels_are_kept_on_disk_and_damage_costs_only_time(tmp_path):
         file.write_bytes(damaged)
         assert kernels_compiled() == 1
     assert kernels_compiled() == 0
+
+
+@pytest.mark.parametrize(("compilers", "is_foreseen"), [(1, False), (16, True)])
+def test_later_kernels_compile_while_the_first_does(monkeypatch, tmp_path, compilers, is_foreseen):
+    monkeypatch.setenv("VC_CACHE_DIR", str(tmp_path))
+    monkeypatch.setenv("VC_TUNING", f"thread_rows=2,compilers={compilers}")
+    ctx = vc.Context()
+    table = ctx.table({"k": pa.array([2, 1, 2]), "v": pa.array([1, 300, 3])})
+
+    def totals(left_out):
+        rows = table.filter(vc.col("v") != left_out)
+        return rows.group_by("k").agg(vc.col("v").cast("uint8").sum()).sort("k").collect()
+
+    # It fails in its first kernel, and one more shows the value. Only a rehearsal meets the others.
+    with pytest.raises(vc.Error, match="300"):
+        totals(0)
+    compiled = ctx.info().kernels_compiled
+    assert totals(300).to_dict() == {"k": [2], "v": [4]}
+    assert (ctx.info().kernels_compiled == compiled) == is_foreseen
 
 
 def test_a_cache_that_cannot_be_written_or_has_many_writers_costs_only_time(tmp_path):

@@ -33,7 +33,7 @@ inline const std::vector<Backend> kBackends = {
     {"stock", {}},
     {"cramped",
      {.tuning = "page_bytes=2048,batch_rows=32768,shared_bytes=16384,push_bytes=128,"
-                "look_back_spins=0,thread_rows=4,many_rows=2048,select_rows=64"}},
+                "look_back_spins=0,thread_rows=4,many_rows=2048,select_rows=64,compilers=2"}},
     {"bare",
      {.disable = "f64,atomic64,subgroups,host_import",
       .tuning = "narrow=0,wide_rows=1,optimize=0,thread_rows=2,many_rows=16384"}},

@@ -77,18 +77,16 @@ def our_ways(context: vc.Context, data: pa.Table, through: str) -> Callable[[Ope
 def fastest_right(ways: list[Way], expected: pl.DataFrame, operation: Operation) -> Way | None:
     """A peer may differ by a rule of its own, or refuse a sum that overflows."""
 
-    def trial(way: Way) -> float:
+    best, best_ms = None, math.inf
+    for way in ways:
         try:
-            check(way.to_frame(way.run()), expected, operation)
+            # One run can mislead, so ways that are close get another.
+            if timed(way.run)[0] < 3 * best_ms and (way_ms := timed(way.run)[0]) < best_ms:
+                check(way.to_frame(way.run()), expected, operation)
+                best, best_ms = way, way_ms
         except Exception as error:
             print(f"{way.peer} is left out: {error}".splitlines()[0], file=sys.stderr)
-            return math.inf
-        return timed(way.run)[0]
-
-    best_ms, best = min(
-        zip(map(trial, ways), ways, strict=True), key=lambda each: each[0], default=(math.inf, None)
-    )
-    return best if best_ms < math.inf else None
+    return best
 
 
 def cases(arguments: argparse.Namespace) -> Iterator[Result]:
@@ -151,7 +149,8 @@ def main() -> None:
     print(f"\n{len(results)} cases, {mean:.3g} times the best peer's speed by geometric mean.")
     for title, key in (("beside it", lambda x: x.speed), ("in bytes a second", lambda x: x.rate)):
         worst = sorted(results, key=key)[: arguments.worst]
-        print(f"\nThe slowest {title}:\n\n{HEADER}", *worst, sep="\n")
+        if worst:
+            print(f"\nThe slowest {title}:\n\n{HEADER}", *worst, sep="\n")
 
 
 if __name__ == "__main__":

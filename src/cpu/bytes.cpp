@@ -2,6 +2,7 @@
 
 #include <hwy/highway.h>
 
+#include <algorithm>
 #include <bit>
 #include <numeric>
 
@@ -31,6 +32,24 @@ Bytes all_of(const Column& column) {
 Bytes part_of(Bytes all, std::uint64_t begin, std::uint64_t size) {
   const Bytes rest = all.subspan(std::min<std::uint64_t>(begin, all.size()));
   return rest.first(std::min<std::uint64_t>(size, rest.size()));
+}
+
+// For a block of rows, unless their strings seem to lie in order.
+void prefetch_scattered(Bytes all,
+                        Words begins,
+                        Words sizes,
+                        std::size_t first,
+                        std::size_t count) {
+  const auto rises = [&](std::size_t row) {
+    return begins[first + row] <= begins[first + row + 1];
+  };
+  if (first + kBlock > count || std::ranges::all_of(std::array{0, 12, 24, 36, 48}, rises)) {
+    return;
+  }
+  for (std::size_t row = first; row < first + kBlock; ++row) {
+    prefetch(all.data(), begins[row]);
+    prefetch(all.data(), begins[row] + sizes[row]);
+  }
 }
 
 bool starts_char(std::uint8_t byte) {
@@ -132,6 +151,7 @@ void compute_bytes(Function function,
                    Blocks live,
                    std::size_t count,
                    std::uint8_t* out) {
+  const Bytes others = all_of(inputs.others);
   const auto for_each_row = [&](const auto& compute) {
     const Bytes all = all_of(inputs.bytes);
     const Words begins(operands[0]);
@@ -139,6 +159,10 @@ void compute_bytes(Function function,
     const Words thirds(operands[2]);
     std::memset(out, 0, 8 * count);
     for (std::size_t first = 0; first < count; first += kBlock) {
+      prefetch_scattered(all, begins, sizes, first + kBlock, count);
+      if (function == Function::CommonPrefix) {
+        prefetch_scattered(others, thirds, sizes, first + kBlock, count);
+      }
       for (std::uint64_t left = live.word(first / kBlock); left != 0; left &= left - 1) {
         const std::size_t row = first + std::countr_zero(left);
         prefetch(all.data(), begins[row] + kPrefetchBytes);
@@ -159,7 +183,7 @@ void compute_bytes(Function function,
     case Function::FindChar:
       return for_each_row(Inlined<find_char>());
     case Function::CommonPrefix:
-      return for_each_row([others = all_of(inputs.others)](Bytes text, std::uint64_t other) {
+      return for_each_row([others](Bytes text, std::uint64_t other) {
         prefetch(others.data(), other + kPrefetchBytes);
         return common_prefix(text, part_of(others, other, text.size()));
       });

@@ -114,6 +114,10 @@ AggregatePlan lower_aggregate(Program& program,
                               Aggregate aggregate,
                               ValueId input,
                               std::vector<Accumulator>& accumulators) {
+  if (program[input].type == Type::Bool &&
+      (aggregate == Aggregate::Min || aggregate == Aggregate::Max)) {
+    aggregate = aggregate == Aggregate::Min ? Aggregate::All : Aggregate::Any;
+  }
   AggregatePlan plan{.aggregate = aggregate,
                      .input = program[input],
                      .result = aggregate_type(aggregate, program[input].type)};

@@ -268,3 +268,20 @@ def test_whole_numbers_wrap(ctx):
     check(table, cases)
     with pytest.raises(vc.TypeMismatchError, match="only whole numbers wrap"):
         table.select((col("i") / 2).cast("int8", wrap_numerical=True))
+
+
+@pytest.mark.parametrize("digits", [18, 19, 38])
+@pytest.mark.parametrize("units", [10**18 - 1, 10**18, 2**63 - 1, 2**63, 2**64 + 5, 10**38])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_import_at_the_edges_of_a_word_and_of_the_digits(ctx, digits, units, sign):
+    def array(validity):
+        data = b"".join(each.to_bytes(16, "little", signed=True) for each in (-7, sign * units))
+        buffers = [pa.py_buffer(bytes([validity])), pa.py_buffer(data)]
+        return pa.Array.from_buffers(pa.decimal128(digits, 0), 2, buffers)
+
+    assert ctx.column(array(0b01)).to_list() == [-7, None]
+    if units < 10**digits:
+        assert ctx.column(array(0b11)).to_list() == [-7, sign * units]
+    else:
+        with pytest.raises(vc.InvalidArrowError, match="row 1 has too many digits"):
+            ctx.column(array(0b11))

@@ -40,6 +40,22 @@ bool is_same_array(const ArrowArray* a, const ArrowArray* b) {
                             std::span(b->buffers, std::max<std::int64_t>(b->n_buffers, 0)));
 }
 
+// Copies the low words of decimals, nulls too. Returns whether that is all there is to each, and
+// none is above `most` or below its negative.
+template <typename Units>
+bool copy_short_decimals(const Chunk piece, std::uint64_t most, std::uint8_t* out) {
+  const std::uint8_t* values = piece.values + (piece.offset * sizeof(Units));
+  std::uint64_t faults = 0;
+  for (std::uint64_t i = 0; i < piece.rows; ++i) {
+    const auto units = load_element<Units>(values, i);
+    const auto low = static_cast<std::int64_t>(units);
+    faults |= static_cast<std::uint64_t>((Int128{units} >> 64) ^ (low >> 63));
+    faults |= static_cast<std::uint64_t>(low) + most > 2 * most ? 1 : 0;
+    store_element(out, i, low);
+  }
+  return faults == 0;
+}
+
 // Keeps the order in which a dictionary's values came, for export.
 void list_in_order(Column& values) {
   HostStrings host = *values.strings->host;
@@ -262,6 +278,21 @@ Column ColumnImporter::narrow_dates(ThreadPool& threads) const {
   return make_host_column(Type::Date, starts_.back(), days, validity());
 }
 
+bool ColumnImporter::copy_if_short(std::uint64_t begin,
+                                   std::uint64_t end,
+                                   std::uint8_t* words) const {
+  const unsigned width = decimal_width(field_.layout.format);
+  const auto most =
+      static_cast<std::uint64_t>(std::min(field_.type.range().max, full_range(Type::Int64).max));
+  const auto longer = width == 8 ? copy_short_decimals<std::int64_t> : copy_short_decimals<Int128>;
+  const auto copy = width == 4 ? copy_short_decimals<std::int32_t> : longer;
+  bool are_short = true;
+  for_each_piece(begin, end, [&](const Chunk& piece, const Extras&, std::uint64_t first) {
+    are_short = are_short && copy(piece, most, words + (8 * first));
+  });
+  return are_short;
+}
+
 Column ColumnImporter::split_decimals(ThreadPool& threads) const {
   const unsigned width = decimal_width(field_.layout.format);
   const Range range = field_.type.range();
@@ -270,6 +301,9 @@ Column ColumnImporter::split_decimals(ThreadPool& threads) const {
   const auto part = [&](bool is_high) {
     const HostBuffer words = allocate_host_buffer(8 * starts_.back());
     threads.for_each_range(starts_.back(), [&](std::uint64_t begin, std::uint64_t end) {
+      if (!is_high && copy_if_short(begin, end, words.get())) {
+        return;
+      }
       std::memset(words.get() + (8 * begin), 0, valid ? 8 * (end - begin) : 0);
       bool needs_high = false;
       for_each_valid(begin, end, [&](const Chunk& chunk, const Extras&, auto at, auto row) {

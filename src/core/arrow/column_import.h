@@ -64,6 +64,7 @@ class ColumnImporter {
   void for_each_valid(std::uint64_t begin, std::uint64_t end, const Visit& visit) const;
   [[nodiscard]] HostBuffer validity() const;
   [[nodiscard]] Column narrow_dates(ThreadPool& threads) const;
+  bool copy_if_short(std::uint64_t begin, std::uint64_t end, std::uint8_t* words) const;
   [[nodiscard]] Column split_decimals(ThreadPool& threads) const;
   [[nodiscard]] Column decode(const Column& values, ThreadPool& threads) const;
 

@@ -97,7 +97,8 @@ class Calendar {
       return program_.apply(ShiftRight, a, bits);
     }
     return is_small(a, b)
-               ? program_.apply(ShiftRight, times(a, (Int128{1} << (31 + bits)) / b + 1), 31 + bits)
+               ? program_.apply(ShiftRight, times(a, ((Int128{1} << (31 + bits)) / b) + 1),
+                                31 + bits)
                : program_.apply(FloorDivide, a, b);
   }
 

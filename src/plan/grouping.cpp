@@ -32,7 +32,7 @@ std::uint64_t slots_for(std::uint64_t groups) {
 std::uint64_t count_groups(const Flow& rows, std::span<const ValueId> keys) {
   Flow flow = rows.holding({});
   const KeyPacking packing(flow.program, keys, {});
-  if (packing.radixes().size() == 1 && packing.radixes()[0] > kFewSlots) {
+  if (packing.radixes().size() == 1 && packing.radixes()[0] > Int128{kFewSlots}) {
     const ValueId word = packing.pack(flow.program, keys)[0];
     if (const auto runs = count_ordered_runs(flow, Typed::primitive(flow.program, word))) {
       return *runs;

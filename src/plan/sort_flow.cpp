@@ -120,17 +120,8 @@ Flow sort_by_counting(Flow flow, ValueId key, KeyOrder order) {
   return output;
 }
 
-}  // namespace
-
-Flow sort_flow(Flow flow, const SortKeys& keys) {
+Flow sort_by_words(Flow flow, const SortKeys& keys) {
   std::vector<ValueId> carried = flow.carried();
-  if (const ValueId only = keys.values[0];
-      keys.values.size() == 1 && flow.program[only].type == Type::Bool &&
-      std::ranges::count(carried, only) == std::ssize(carried) &&
-      flow.driver().options().computes) {
-    return sort_by_counting(std::move(flow), only,
-                            keys.orders.empty() ? KeyOrder{} : keys.orders[0]);
-  }
   // As one more code, nulls would take passes to pack and unpack, and be a crowd of equal keys.
   const Cargo key(flow.program, keys, flow.rows() >= flow.driver().tuning().many_rows);
   const bool descending = !key.is_packed() && !keys.orders.empty() && keys.orders[0].descending;
@@ -181,6 +172,21 @@ Flow sort_flow(Flow flow, const SortKeys& keys) {
   }
   output.carry(flow, carried);
   return output;
+}
+
+}  // namespace
+
+Flow sort_flow(Flow flow, const SortKeys& keys) {
+  const ValueId key = keys.values[0];
+  const bool is_countable =
+      keys.values.size() == 1 && flow.program[key].type == Type::Bool &&
+      flow.driver().options().computes &&
+      std::ranges::all_of(flow.carried(), [&](ValueId id) { return id == key; });
+  if (is_countable) {
+    return sort_by_counting(std::move(flow), key,
+                            keys.orders.empty() ? KeyOrder{} : keys.orders[0]);
+  }
+  return sort_by_words(std::move(flow), keys);
 }
 
 ValueId earlier_row(Flow& flow, std::uint64_t distance) {

@@ -40,6 +40,14 @@ bool is_same_array(const ArrowArray* a, const ArrowArray* b) {
                             std::span(b->buffers, std::max<std::int64_t>(b->n_buffers, 0)));
 }
 
+Int128 load_units(const std::uint8_t* values, std::uint64_t at, unsigned width) {
+  if (width == 16) {
+    return load_element<Int128>(values, at);
+  }
+  return width == 8 ? load_element<std::int64_t>(values, at)
+                    : load_element<std::int32_t>(values, at);
+}
+
 // Copies the low words of decimals, nulls too. Returns whether that is all there is to each, and
 // none is above `most` or below its negative.
 template <typename Units>
@@ -307,10 +315,7 @@ Column ColumnImporter::split_decimals(ThreadPool& threads) const {
       std::memset(words.get() + (8 * begin), 0, valid ? 8 * (end - begin) : 0);
       bool needs_high = false;
       for_each_valid(begin, end, [&](const Chunk& chunk, const Extras&, auto at, auto row) {
-        const Int128 shorter = width == 4
-                                   ? load_element<std::int32_t>(chunk.values, at)
-                                   : load_element<std::int64_t>(chunk.values, width == 8 ? at : 0);
-        const Int128 units = width == 16 ? load_element<Int128>(chunk.values, at) : shorter;
+        const Int128 units = load_units(chunk.values, at, width);
         require_arrow(range.contains(units), field_.name, "the {} in row {} has too many digits",
                       field_.type, row);
         const auto [low, high] = split_words(units);

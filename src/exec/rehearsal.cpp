@@ -7,6 +7,8 @@ namespace {
 
 // Guesses build on each other, and a planner's loop may never end on them.
 constexpr std::size_t kMostGuesses = 24;
+// Nothing can interrupt a rehearsal, and a cross join may have billions.
+constexpr std::uint64_t kMostBatches = 1024;
 
 // Tells columns apart, as real storage does.
 class Absent final : public Storage {
@@ -27,7 +29,12 @@ class RehearsedSink final : public Sink<Result> {
       : sink_(std::move(sink)), result_(std::move(result)) {}
 
   void consume(const Batch& batch) override {
-    sink_->prepare(batch);
+    if (++batches_ > kMostBatches) {
+      throw EndOfRehearsal();
+    }
+    if (batches_ == 1) {
+      sink_->prepare(batch);
+    }
     rows_ += batch.end - batch.begin;
   }
   Result finish() override { return result_(rows_); }
@@ -37,6 +44,7 @@ class RehearsedSink final : public Sink<Result> {
   std::unique_ptr<Sink<Result>> sink_;
   std::function<Result(std::uint64_t)> result_;
   std::uint64_t rows_ = 0;
+  std::uint64_t batches_ = 0;
 };
 
 class Rehearsal final : public Session {

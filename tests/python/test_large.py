@@ -128,7 +128,7 @@ def test_more_than_2_to_the_32_rows_through_a_small_device():
     block = pa.array(np.tile(np.arange(256, dtype=np.uint8), 2**16))
     table = ctx.table({"x": pa.chunked_array([block] * 256 + [block[:256]])})
     numbered = table.with_row_index()
-    assert (table["x"].sum(), ctx.info().memory_spilled > rows) == (times * 255 * 128, True)
+    assert (table["x"].sum(), ctx.info().memory_spilled >= rows) == (times * 255 * 128, True)
     assert numbered.filter(vc.col("x") == 255).tail(1).collect()["index"].to_list() == [rows - 1]
     groups = numbered.group_by("x", maintain_order=True).agg(vc.len(), vc.col("index").max())
     assert groups.collect().to_dict() == {

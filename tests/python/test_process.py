@@ -123,6 +123,8 @@ table = vc.Context().from_arrow(pyarrow.table({"x": range(1 << 20)}))
 def count(rows):
     pairs = rows.join(rows, how="cross").filter(vc.col("x") * vc.col("x_right") % 7 == 1)
     return pairs.select(vc.len()).collect().item()
+# A shell starts background jobs with the signal ignored.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 # The timer can fire only if the query has released the GIL.
 threading.Timer(1, signal.raise_signal, [signal.SIGINT]).start()
 try:

@@ -155,7 +155,9 @@ assert (process.exitcode, held[0].sum()) == (0, total)
 
 
 def test_ctrl_c_stops_a_query_and_the_next_one_works(each_device):
-    assert run("-c", ENDLESS_QUERY, VC_TUNING="thread_rows=2,batch_rows=4096") == "6\n"
+    # With no cache, the query is rehearsed too.
+    tuning = "thread_rows=2,batch_rows=4096,compilers=2"
+    assert run("-c", ENDLESS_QUERY, VC_TUNING=tuning, VC_CACHE_DIR="") == "6\n"
 
 
 def test_use_after_a_fork_is_refused(each_device):
